@@ -1,0 +1,1 @@
+"""Mixture models: components, the step method, summaries and plots."""

@@ -1,0 +1,1 @@
+"""Species discovery: fits, forecasts, checks and plots."""
