@@ -21,8 +21,8 @@ from .priors import (
     PitmanYor,
     PoissonKingman,
 )
-from .spectrum import Spectrum
 from .species import *  # noqa: F403
+from .spectrum import Spectrum
 
 __all__ = [
     "NGG",

@@ -62,7 +62,8 @@ def cacheable(kernel: Kernel, arguments: str, body: str, role: str, **scope: Any
     key = f"{role}_{fingerprint(kernel)}"
     name = f"{kernel.__name__}_{key}"  # unique, because LLVM merges functions that share a name
     source = f"def {name}({arguments}):\n    {body}"
-    return compile_numba_function_src(source, name, {"kernel": kernel, **scope}, cache_key=key)
+    scope |= {"kernel": kernel, "__name__": __name__}  # numba imports the module on a cache hit
+    return compile_numba_function_src(source, name, scope, cache_key=key)
 
 
 @cache
