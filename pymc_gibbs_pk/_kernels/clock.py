@@ -12,7 +12,7 @@ import numpy as np
 
 from .jit import Kernel, inline, jit
 from .roots import newton
-from .special import exprel, log1mexp, sigmoid, softplus
+from .special import expm1, exprel, log1mexp, log1p, sigmoid, softplus
 
 DEPTH = 30.0  # errors of step and of truncation are each about exp(-DEPTH)
 MAX_NODES = 20_000
@@ -104,15 +104,16 @@ def integrator(marks: Kernel) -> Kernel:
                 v = direction * node * step
                 dt, jacobian = v, 1.0
                 if stretch > 0.0:
-                    dt += stretch * softplus(v - knee)
-                    jacobian += stretch * sigmoid(v - knee)
+                    odds = math.exp(v - knee)
+                    dt += stretch * (log1p(odds) if v - knee < 40.0 else v - knee)
+                    jacobian += stretch * (odds / (1.0 + odds) if v - knee < 40.0 else 1.0)
                 if tail > -np.inf:
                     dt -= math.exp(tail - v)
                     jacobian += math.exp(tail - v)
-                bend = math.log1p(minor * math.expm1(min(-side * dt, 700.0)))
+                bend = log1p(minor * expm1(min(-side * dt, 700.0)))
                 dy = alpha * (bend + dt if side > 0.0 else bend)
                 d_log_w = -bend if side > 0.0 else dt - bend
-                dx = x0 * math.expm1(dy)
+                dx = x0 * expm1(dy)
                 log_f = n * d_log_w + k * dy - dx
                 peak = max(peak, log_f)
                 if not log_f > peak - DEPTH - 1.0 and (direction < 0.0 or log_f < peak):

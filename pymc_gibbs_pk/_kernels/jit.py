@@ -18,8 +18,9 @@ F = TypeVar("F", bound=Kernel)
 
 _PACKAGE = Path(__file__).parents[1]
 
-# Stated on each function, which would otherwise inherit fastmath from the PyTensor graph.
-OPTIONS: dict[str, Any] = {"fastmath": False, "error_model": "numpy"}
+# Stated on each function, which would otherwise inherit unsafe fastmath from the PyTensor graph.
+# Fused multiply-add is the only licence given.
+OPTIONS: dict[str, Any] = {"fastmath": {"contract"}, "error_model": "numpy"}
 
 
 def jit(function: F) -> F:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .jit import inline, jit
+from .special import expm1
 from .wright import log_wright
 
 LOG_2 = math.log(2.0)
@@ -66,7 +67,7 @@ def rate(log_t: float, kappa: float, law: Law) -> tuple[float, float, float, flo
     alpha, gap, beta = law.alpha, 1.0 - law.alpha, law.delta * law.gamma
     if beta > 16.0:  # expm1: each term is near β at the mean
         v = log_over_mean(log_t, law)
-        up, down = beta * math.expm1(v), beta * math.expm1(-alpha / gap * v)
+        up, down = beta * expm1(v), beta * expm1(-alpha / gap * v)
         d_alpha = law.log_gamma / alpha * (down - up) - (beta + down) * v / gap
     else:
         tilt = math.exp(law.log_gamma / alpha + log_t - LOG_2 - law.log_alpha)

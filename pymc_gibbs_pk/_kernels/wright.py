@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from . import parabola
 from .jit import inline, jit
 from .roots import newton
-from .special import exp_and_expm1, exprel, norm2, sigmoid, softplus
+from .special import exp_and_expm1, exprel, log1p, norm2, sigmoid, softplus
 
 LARGEST_KAPPA = 200.0  # beyond it the saddle-point formula is exact in floats
 SMALLEST_LOG_SCALE = -200.0  # below this log(αs), J(0, s) is proportional to s
@@ -74,7 +74,7 @@ def bulge(delta: complex, rise: complex, alpha: float) -> tuple[complex, complex
 @inline
 def node(v: float) -> tuple[complex, complex]:
     """δ = log(ζ / μ) and expm1(δ)."""
-    return complex(math.log1p(v * v), 2.0 * math.atan(v)), complex(-v * v, 2.0 * v)
+    return complex(log1p(v * v), 2.0 * math.atan(v)), complex(-v * v, 2.0 * v)
 
 
 @inline
