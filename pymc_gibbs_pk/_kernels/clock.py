@@ -98,6 +98,7 @@ def integrator(marks: Kernel) -> Kernel:
         rise0 = beta * math.expm1(y0)
         x0 = beta + rise0
         side, minor = (1.0 if origin > 0.0 else -1.0), sigmoid(-abs(origin))
+        unit = 1.0 / (1.0 + stretch)  # the stretch reaches 1 / α, and the sum must not overflow
         total = first = second = third = peak = 0.0
         for direction in (1.0, -1.0):
             for node in range(0 if direction > 0.0 else 1, MAX_NODES):
@@ -118,13 +119,14 @@ def integrator(marks: Kernel) -> Kernel:
                 peak = max(peak, log_f)
                 if not log_f > peak - DEPTH - 1.0 and (direction < 0.0 or log_f < peak):
                     break
-                weight = jacobian * math.exp(log_f)
+                weight = jacobian * unit * math.exp(log_f)
                 a, b, c = marks(y0 + dy, rise0 + dx, (k - x0) - dx, log_w0 + d_log_w, args)
                 total += weight
                 first += weight * a
                 second += weight * b
                 third += weight * c
         log_scale = k * (math.log(alpha) + math.log(x0)) + n * log_w0 - rise0
+        log_scale += math.log(1.0 + stretch)
         return log_scale + math.log(total * step), first / total, second / total, third / total
 
     return integrate

@@ -22,7 +22,7 @@ def decay(m: float, w: float, alpha: float, size: float) -> tuple[float, float]:
     # outside them, where the tails of the beta law are slow.
     origin, right_knee = -math.log(1.0 + b + m * w) - 1.0, 2.5
     total = expected = remaining = 0.0
-    for direction in (1.0, -1.0):
+    for direction in (-1.0, 1.0):  # left first: its small share of the total carries both means
         for node in range(0 if direction > 0.0 else 1, 5000):
             v = direction * node * STEP
             left, right = math.exp(-v - 1.0), math.exp(origin + v - right_knee) if b < 3.0 else 0.0

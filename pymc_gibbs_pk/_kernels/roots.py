@@ -10,7 +10,7 @@ def newton(residual: Kernel) -> Kernel:
 
     @jit
     def solve(x: float, low: float, high: float, args: Any) -> float:
-        for _ in range(200):
+        for iteration in range(200):
             value, slope, close_enough = residual(x, args)
             if close_enough:
                 break
@@ -19,7 +19,8 @@ def newton(residual: Kernel) -> Kernel:
             else:
                 high = x
             step = x - value / slope
-            step = step if low < step < high else 0.5 * (low + high)
+            if not low < step < high or iteration > 40:
+                step = 0.5 * (low + high)
             if step == x:
                 break
             x = step

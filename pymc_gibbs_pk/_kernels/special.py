@@ -28,14 +28,20 @@ def log1p(x: float) -> float:
 
 
 @inline
-def expm1(x: float) -> float:
-    """Within ten rounding errors of the C library's, at half the cost."""
+def exp_excess(x: float) -> float:
+    """exp(x) - 1 - x, which is never negative."""
     if abs(x) > 0.125:
-        return math.exp(x) - 1.0
+        return math.exp(x) - 1.0 - x
     s = x * x
     odd = 1 / 6 + s * (1 / 120 + s * (1 / 5040 + s * (1 / 362880)))
     even = 1 / 2 + s * (1 / 24 + s * (1 / 720 + s * (1 / 40320 + s * (1 / 3628800))))
-    return x + s * (even + x * odd)
+    return s * (even + x * odd)
+
+
+@inline
+def expm1(x: float) -> float:
+    """Within ten rounding errors of the C library's, at half the cost."""
+    return math.exp(x) - 1.0 if abs(x) > 0.125 else x + exp_excess(x)
 
 
 @inline

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .jit import inline, jit
-from .special import expm1
+from .special import exp_excess
 from .wright import log_wright
 
 LOG_2 = math.log(2.0)
@@ -48,14 +48,24 @@ def make_law(alpha: float, delta: float, gamma: float) -> Law:
 
 
 @inline
-def kappa_at(log_t: float, law: Law) -> float:
-    return (law.log_alpha + law.log_delta + law.alpha * (LOG_2 - log_t)) / (1.0 - law.alpha)
-
-
-@inline
 def log_over_mean(log_t: float, law: Law) -> float:
     """log(t / mean), for γ > 0."""
     return log_t - LOG_2 - law.log_alpha - law.log_delta + law.log_gamma * (1.0 / law.alpha - 1.0)
+
+
+@inline
+def is_concentrated(law: Law) -> bool:
+    """Whether β is so large that everything must be measured from the mean."""
+    return law.delta * law.gamma > 16.0
+
+
+@inline
+def kappa_at(log_t: float, law: Law) -> float:
+    alpha, per_gap = law.alpha, 1.0 / (1.0 - law.alpha)
+    if is_concentrated(law):
+        log_beta = law.log_delta + law.log_gamma
+        return law.log_alpha + log_beta - alpha * per_gap * log_over_mean(log_t, law)
+    return (law.log_alpha + law.log_delta + alpha * (LOG_2 - log_t)) * per_gap
 
 
 @inline
@@ -65,18 +75,20 @@ def rate(log_t: float, kappa: float, law: Law) -> tuple[float, float, float, flo
     Also returns its partials in log γ, log δ and α.
     """
     alpha, gap, beta = law.alpha, 1.0 - law.alpha, law.delta * law.gamma
-    if beta > 16.0:  # expm1: each term is near β at the mean
+    if is_concentrated(law):  # the constant and linear terms cancel
         v = log_over_mean(log_t, law)
-        up, down = beta * expm1(v), beta * expm1(-alpha / gap * v)
+        w = -alpha / gap * v
+        right, left = exp_excess(v), exp_excess(w)
+        up = beta * (v + right if v > -37.0 else -1.0)
+        down = beta * (w + left if w > -37.0 else -1.0)
         d_alpha = law.log_gamma / alpha * (down - up) - (beta + down) * v / gap
-    else:
-        tilt = math.exp(law.log_gamma / alpha + log_t - LOG_2 - law.log_alpha)
-        barrier = math.exp(kappa - law.log_alpha)
-        up, down = tilt - beta, barrier - beta
-        d_alpha = barrier * (LOG_2 - log_t + kappa)
-        if tilt > 0.0:
-            d_alpha -= tilt * law.log_gamma / alpha
-    return alpha * up + gap * down, up, down, d_alpha
+        return beta * (alpha * right + gap * left), up, down, d_alpha
+    tilt = math.exp(law.log_gamma / alpha + log_t - LOG_2 - law.log_alpha)
+    barrier = math.exp(kappa - law.log_alpha)
+    d_alpha = barrier * (LOG_2 - log_t + kappa)
+    if tilt > 0.0:
+        d_alpha -= tilt * law.log_gamma / alpha
+    return alpha * tilt + gap * barrier - beta, tilt - beta, barrier - beta, d_alpha
 
 
 @inline
@@ -86,8 +98,8 @@ def assemble(
     """The log density and its partials in t, α, δ and γ, from the shape and its two partials."""
     value, shape_alpha, shape_kappa = shape
     cost, up, down, cost_alpha = rate(log_t, kappa, law)
-    if not cost < np.inf:
-        return -np.inf, 0.0, 0.0, 0.0, 0.0
+    if not cost < 1e250:  # the partials would overflow
+        return (-cost if cost < np.inf else -np.inf), 0.0, 0.0, 0.0, 0.0
     alpha, per_log_s = law.alpha, shape_kappa / (1.0 - law.alpha)
     d_t = (alpha * (down - up - per_log_s) - 1.0) / t
     d_alpha = shape_alpha + per_log_s * (1.0 / alpha + LOG_2 - log_t + kappa) - cost_alpha

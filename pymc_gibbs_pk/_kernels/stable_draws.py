@@ -13,7 +13,7 @@ import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
 from .jit import inline, jit
-from .special import draw_log_gamma, expm1, log1p
+from .special import draw_log_gamma, exp_excess, log1p
 from .stable import LOG_2, is_valid
 
 PLAIN_LIMIT = 1.25  # of β, below which plain rejection is the faster: it accepts exp(-β)
@@ -52,12 +52,6 @@ def _angle(rng: np.random.Generator, precision: float) -> tuple[float, float]:
             return phi, 0.5 * normal * normal
 
 
-@inline
-def _gamma_deficit(shape: float, log_ratio: float) -> float:
-    """How far x^shape exp(-x) is below its peak, in logs, at x = shape exp(log_ratio)."""
-    return shape * (expm1(log_ratio) - log_ratio)
-
-
 @jit
 def draw_log_over_mean(rng: np.random.Generator, alpha: float, beta: float) -> float:
     """log(T / mean), for β >= 1."""
@@ -74,12 +68,12 @@ def draw_log_over_mean(rng: np.random.Generator, alpha: float, beta: float) -> f
             continue
         if propose_tilt:
             result = draw_log_gamma(rng, tilt_shape) - math.log(tilt_shape)
-            deficit = _gamma_deficit(barrier_shape, (log_z - alpha * result) / gap - shift)
+            deficit = barrier_shape * exp_excess((log_z - alpha * result) / gap - shift)
         else:
             log_e = math.log(rng.standard_gamma(barrier_shape) / barrier_shape) + shift
             result = (log_z - gap * log_e) / alpha
-            deficit = _gamma_deficit(tilt_shape, result)
-        if slack >= deficit:
+            deficit = tilt_shape * exp_excess(result)
+        if slack >= deficit:  # how far x^shape exp(-x) is below its peak, for the other variable
             return result
 
 

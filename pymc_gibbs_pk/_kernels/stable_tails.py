@@ -9,7 +9,7 @@ from . import parabola, wright
 from .jit import jit
 from .roots import newton
 from .special import log1mexp, reciprocal, sigmoid
-from .stable import LOG_2, is_valid, kappa_at, log_density, log_over_mean, make_law, rate
+from .stable import LOG_2, is_concentrated, is_valid, kappa_at, log_density, log_over_mean, make_law, rate
 
 LOG_RANGE = 746.0  # of the positive floats
 
@@ -22,8 +22,8 @@ def _bromwich(alpha: float, contour: wright.Path, pole: float) -> tuple[float, f
     """
     _, m, _, _, frequency, flat = contour
     step, pole_rise = 2.0 * math.pi / frequency, math.expm1(min(pole, 300.0))
-    pole_power = math.expm1(alpha * pole) / alpha
-    pole_moment = pole * math.exp(alpha * pole) / alpha if pole > -np.inf else 0.0
+    pole_power = math.expm1(alpha * pole)
+    pole_moment = pole * math.exp(alpha * pole) if pole > -np.inf else 0.0
     mass = density = d_log_s = d_alpha = 0.0
     for i in range(parabola.MAX_NODES):
         v = (i + 0.5) * step
@@ -34,12 +34,12 @@ def _bromwich(alpha: float, contour: wright.Path, pole: float) -> tuple[float, f
         factor = complex(1.0, v) * reciprocal(rise - pole_rise)
         mass += (factor * reduced).real
         density += (complex(1.0, v) * reduced).real
-        d_log_s -= (factor * full * (power - pole_power)).real
-        d_alpha -= (factor * full * (delta * (1.0 / alpha + power) - pole_moment)).real
+        d_log_s -= (factor * full * (alpha * power - pole_power)).real
+        d_alpha -= (factor * full * (delta * (1.0 + alpha * power) - pole_moment)).real
         if parabola.has_ended(linear, residual, flat):
             break
     unit = 2.0 / math.pi * step
-    return unit * mass, unit * density, unit * m * d_log_s, unit * m * d_alpha
+    return unit * mass, unit * density, unit * (m / alpha) * d_log_s, unit * (m / alpha) * d_alpha
 
 
 @jit
@@ -49,6 +49,32 @@ def _real_bulge(delta: float, alpha: float) -> float:
         gap = 1.0 - alpha
         return (math.exp(alpha * delta) * math.expm1(gap * delta) - gap * math.expm1(delta)) / alpha
     return math.expm1(delta) - math.expm1(alpha * delta) / alpha
+
+
+@jit
+def _smaller_tail(
+    mass: float, log_scale: float, pole: float, slope: float, alpha: float, contour: wright.Path
+) -> tuple[bool, float]:
+    """Whether the upper tail is the smaller, and that tail in the unit exp(`log_scale`).
+
+    The sum `mass` gives the lower tail if the pole is left of the path, else minus the upper. The
+    trapezoid rule's error from a simple pole is known, so a near pole needs no finer step.
+    """
+    distance = -math.expm1(0.5 * pole)
+    # Near: the integrand has not yet outgrown the rule's damping, in slope or in height.
+    near = distance < 0.9 and 2.0 * abs(slope) < contour.frequency * (1.0 - distance)
+    near &= -log_scale < 0.5 * contour.frequency * abs(distance) + 1.0
+    if distance < 0.0 and not near:
+        return True, -mass
+    lower, residue, pull = mass, 1.0, contour.frequency * distance if near else np.inf
+    if contour.flat:  # the part that was taken out has a pole too
+        lower += math.exp(parabola.OFFSET * math.expm1(pole))
+        residue = -math.expm1(-contour.m * _real_bulge(pole, alpha))
+    if near:
+        lower += residue * sigmoid(-pull) * math.exp(-log_scale)
+    if math.log(lower) + log_scale < -LOG_2:
+        return False, lower
+    return True, residue * sigmoid(pull) * math.exp(-log_scale) - mass
 
 
 @jit
@@ -82,47 +108,32 @@ def log_tail(
     cost, up, _, _ = rate(log_t, kappa, law)
     log_tilt = law.log_gamma / alpha + log_t - LOG_2  # the pole is at ζ = exp(log_tilt)
     if kappa > wright.LARGEST_KAPPA or log_tilt > 300.0:
-        return _far_tail(bool(upper) == (up > 0.0), up == 0.0, t, alpha, delta, gamma)
+        return _far_tail(bool(upper) == (up > 0.0), cost == 0.0, t, alpha, delta, gamma)
     # Where s would underflow, the upper tail is proportional to it.
     lift = max(0.0, max(law.log_alpha - 300.0, -690.0) - gap * kappa)
     contour = wright.path(0.0, alpha, kappa + lift / gap)
-    if delta * gamma > 16.0:  # the same log(t / mean) as the rate has
+    if is_concentrated(law) and contour.ell < 1.0:  # the same log(t / mean) as the rate has
         pole = log_over_mean(log_t, law) / gap - contour.ell
     else:
         pole = log_tilt - contour.log_mu
     mass, density, d_log_s, d_alpha = _bromwich(alpha, contour, pole)
     log_scale = contour.height - cost
-
-    # The trapezoid rule's error from a simple pole is known, so a near pole needs no finer step.
-    distance = -math.expm1(0.5 * pole)
-    near = distance < 0.9 and 2.0 * alpha * abs(up) < contour.frequency * (1.0 - distance)
-    pull = contour.frequency * distance if near else math.copysign(np.inf, distance)
-    at_pole = 0.0  # log of the full integrand over the part that was taken out
-    if contour.flat and (near or distance > 0.0):
-        at_pole = contour.m * _real_bulge(pole, alpha)
-    residue = -math.expm1(-at_pole) if contour.flat else 1.0
-    if distance > 0.0 or near:
-        below = residue * sigmoid(-pull) * math.exp(-log_scale) if near else 0.0
-        below += math.exp(-at_pole - log_scale) if contour.flat else 0.0
-        log_lower = log_scale + math.log(mass + below)
-        log_upper = math.log(residue * sigmoid(pull) - mass * math.exp(log_scale))
+    small_is_upper, small = _smaller_tail(mass, log_scale, pole, alpha * up, alpha, contour)
+    log_small = log_scale + math.log(small) - lift
+    if small_is_upper == bool(upper):
+        value, scale = log_small, 1.0 / small
     else:
-        log_lower, log_upper = 0.0, log_scale + math.log(-mass)
-    if log_lower < -LOG_2:
-        log_upper = log1mexp(log_lower)
-    else:
-        log_lower = log1mexp(log_upper - lift)
-
-    value = log_upper if upper else log_lower
-    scale = -math.exp(log_scale - value) if upper else math.exp(log_scale - lift - value)
-    value -= lift if upper else 0.0
+        value = log1mexp(log_small)
+        scale = math.exp(log_scale - lift - value)
+    scale = -scale if upper else scale
     d_log_t, d_log_s = scale * density * math.exp(contour.log_mu), scale * d_log_s
     d_alpha = scale * d_alpha + d_log_s * (contour.log_mu + LOG_2 - log_t)
     if gamma == 0.0:
-        d_gamma = delta * (-math.exp(log_lower - value) if upper else 1.0)
+        d_gamma = delta * (-math.expm1(-value) if upper else 1.0)
         return value, d_log_t / t, d_alpha, d_log_s / delta, d_gamma
     d_log_gamma = d_log_t / alpha + d_log_s
     d_alpha -= d_log_gamma * law.log_gamma / alpha
+    d_alpha = d_alpha if math.isfinite(d_alpha) else 0.0  # terms in 1 / α overflow below 1e-200
     return value, d_log_t / t, d_alpha, d_log_s / delta, d_log_gamma / gamma
 
 

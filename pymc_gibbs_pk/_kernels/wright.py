@@ -90,7 +90,7 @@ def log_wright(a: float, alpha: float, kappa: float) -> tuple[float, float, floa
     inner = min(max(kappa, SMALLEST_LOG_SCALE / gap), LARGEST_KAPPA)
     log_mu, m, ell, height, frequency, flat = path(a, alpha, inner)
     step, saddle, load = 2.0 * math.pi / frequency, math.exp(inner), a + parabola.OFFSET
-    total = d_a = d_alpha = d_kappa = 0.0
+    total = d_a = d_alpha = mean_rise = mean_excess = 0.0
     for i in range(parabola.MAX_NODES):
         v = (i + 0.5) * step
         delta, rise = node(v)
@@ -106,12 +106,16 @@ def log_wright(a: float, alpha: float, kappa: float) -> tuple[float, float, floa
         total += reduced.real
         d_a -= (full * delta).real
         d_alpha -= (full * sensitivity).real
-        d_kappa += (reduced * linear + full * (m * excess)).real
+        mean_rise += (reduced * rise).real
+        mean_excess += (full * excess).real
         if parabola.has_ended(linear, residual, flat):
             break
     value = height + (1.0 - a) * log_mu + math.log(2.0 / math.pi * step * total)
     d_a, d_alpha = d_a / total - log_mu, d_alpha / total
-    d_kappa = 1.0 - a + height + d_kappa / total
+    if gap * m < load:  # two forms, equal by parts: each cancels where the other does not
+        d_kappa = -gap * m * (ell * exprel(-alpha * ell) + (mean_rise - mean_excess) / total)
+    else:
+        d_kappa = 1.0 - a + height + (load * mean_rise + m * mean_excess) / total
     beyond = kappa - inner
     if beyond > 0.0:
         return value + (0.5 - a) * beyond, d_a - beyond, d_alpha, 0.5 - a
