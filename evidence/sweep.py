@@ -47,7 +47,9 @@ def parameters(rng: Generator, count: int, prior: Prior) -> tuple[np.ndarray, np
     if prior is gpk.PitmanYor:
         return alpha, mix(rng, p, p, -alpha * alphas(rng, count, gap=1e-6))
     if prior is gpk.NGG:  # θ of order one is the Dirichlet limit
-        return alpha, mix(rng, p, p, p, np.minimum(positives(rng, count, 1e3) / alpha, 1e305), 0 * p)
+        return alpha, mix(
+            rng, p, p, p, np.minimum(positives(rng, count, 1e3) / alpha, 1e305), 0 * p
+        )
     return alpha, p
 
 
@@ -142,7 +144,9 @@ def stable_identity(rng: Generator, count: int) -> Result:
     shape = evaluate(wright.log_wright, None, 1 - alpha, alpha, kappa)[0]
     expected = delta * gamma - tilt - barrier + log_scale + shape - log(t)
     logs = 1 + abs(log(t)) + abs(log(delta)) - log(alpha)
-    size = (barrier + 1) * logs / (1 - alpha) + tilt * (logs + abs(log(gamma + (gamma == 0))) / alpha)
+    size = (barrier + 1) * logs / (1 - alpha) + tilt * (
+        logs + abs(log(gamma + (gamma == 0))) / alpha
+    )
     got = stable.LOG_DENSITY.evaluate(*inputs)
     error = abs(got[0] - expected) / (1e-10 + 1e-14 * (size + delta * gamma))
     lost = (size > 1e300) | (1e-16 * logs > 1 - alpha)  # the identity overflows, or has no digits

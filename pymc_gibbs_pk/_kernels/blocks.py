@@ -29,15 +29,20 @@ def is_state(family: Family) -> Kernel:
 
 @cache
 def _log_term(family: Family) -> Kernel:
-    log_weight = family.log_weight
+    log_weight = family.log_reduced_weight or family.log_weight
+    is_reduced = family.log_reduced_weight is not None
 
     @jit
     def log_term(j: float, args: Any) -> tuple[float, float, float]:
         """log P(j) up to a term that is free of j, and its partials in α and p."""
-        n, k, m, alpha, p = args[:5]
+        n, k, m, alpha, p = args
         weight, weight_alpha, d_p = log_weight(n + m, k + j, alpha, p)
+        if not is_reduced:
+            weight -= math.lgamma(j + 1.0)
+        elif k > 1.0:
+            weight += log_rising(j + 1.0, 1.0, k - 1.0)[0]
         coefficient, d_alpha = log_coefficient(n, k, m, j, alpha)
-        return weight - math.lgamma(j + 1.0) + coefficient, weight_alpha + d_alpha, d_p
+        return weight + coefficient, weight_alpha + d_alpha, d_p
 
     return log_term
 

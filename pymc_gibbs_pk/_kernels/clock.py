@@ -12,7 +12,7 @@ import numpy as np
 
 from .jit import Kernel, inline, jit
 from .roots import newton
-from .special import expm1, exprel, log1mexp, log1p, sigmoid, softplus
+from .special import expm1, exprel, log1mexp, log1p, log_gamma_excess, sigmoid, softplus
 
 DEPTH = 30.0  # errors of step and of truncation are each about exp(-DEPTH)
 MAX_NODES = 20_000
@@ -85,7 +85,7 @@ def integrator(marks: Kernel) -> Kernel:
     """Integrate the clock's density and three functions under it, by the trapezoid rule.
 
     `marks(y, rise, shortfall, log_w, args)` gets y, x - β, k - x and log(u / (1 + u)). The result
-    is log(Γ(n) V(n, k)) and the three means.
+    is log(Γ(n) V(n, k) / Γ(k)) and the three means.
     """
 
     @jit
@@ -111,7 +111,8 @@ def integrator(marks: Kernel) -> Kernel:
                 if tail > -np.inf:
                     dt -= math.exp(tail - v)
                     jacobian += math.exp(tail - v)
-                bend = log1p(minor * expm1(min(-side * dt, 700.0)))
+                back = -side * dt  # the move towards t = 0, where softplus bends
+                bend = log1p(minor * expm1(back)) if back < 700.0 else softplus(back - abs(origin))
                 dy = alpha * (bend + dt if side > 0.0 else bend)
                 d_log_w = -bend if side > 0.0 else dt - bend
                 dx = x0 * expm1(dy)
@@ -125,8 +126,8 @@ def integrator(marks: Kernel) -> Kernel:
                 first += weight * a
                 second += weight * b
                 third += weight * c
-        log_scale = k * (math.log(alpha) + math.log(x0)) + n * log_w0 - rise0
-        log_scale += math.log(1.0 + stretch)
+        log_scale = k * (math.log(alpha) + math.log(x0 / k)) + n * log_w0 - rise0
+        log_scale += math.log(1.0 + stretch) - log_gamma_excess(k)
         return log_scale + math.log(total * step), first / total, second / total, third / total
 
     return integrate

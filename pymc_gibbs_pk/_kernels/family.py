@@ -34,3 +34,9 @@ class Family(NamedTuple):
 
     It gives sticks, coverage and α-diversity to a family that has no `draw_log_rate`.
     """
+
+    log_reduced_weight: Kernel | None = None
+    """As `log_weight`, less lgamma(k), for a family that can cancel that term on paper.
+
+    It gives the law of K_n one more digit when k is near 1e9.
+    """

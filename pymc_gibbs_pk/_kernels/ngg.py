@@ -38,33 +38,37 @@ _integrate_scores = clock.integrator(_scores)
 def log_integral(
     k: float, n: float, alpha: float, beta: float
 ) -> tuple[float, float, float, float]:
-    """log(Γ(n) V(n, k)) for a real n >= kα, and its partials in n, α and β."""
+    """log(Γ(n) V(n, k) / Γ(k)) for a real n >= kα, and its partials in n, α and β."""
     if not (is_valid(alpha, beta) and 0.0 < n < np.inf and 1.0 <= k < np.inf):
         return np.nan, 0.0, 0.0, 0.0
     if _is_untilted(n, beta):
         d_beta = 1.0
         if k == 1.0 and n > alpha:
             d_beta -= math.exp(math.lgamma(1.0 - alpha) + log_rising(n - alpha, 1.0, alpha)[0])
-        return (k - 1.0) * math.log(alpha) + math.lgamma(k), 0.0, (k - 1.0) / alpha, d_beta
+        return (k - 1.0) * math.log(alpha), 0.0, (k - 1.0) / alpha, d_beta
     bounded = max(alpha, SMALLEST_ALPHA)
     value, d_n, spread, shortfall = _integrate_scores(max(n, SMALLEST_ALPHA), k, bounded, beta, k)
-    return (
-        value + (k - 1.0) * math.log(alpha / bounded),
-        d_n,
-        (k + spread) / alpha,
-        shortfall / beta,
-    )
+    if alpha < bounded:
+        value += (k - 1.0) * math.log(alpha / bounded)
+    return value, d_n, (k + spread) / alpha, shortfall / beta
 
 
 @jit
-def log_weight(n: float, k: float, alpha: float, beta: float) -> tuple[float, float, float]:
-    """log(Γ(n) V(n, k)) and its partials in α and β."""
+def log_reduced_weight(n: float, k: float, alpha: float, beta: float) -> tuple[float, float, float]:
+    """log(Γ(n) V(n, k) / Γ(k)) and its partials in α and β."""
     if not (is_sample(n, k) and is_valid(alpha, beta)):
         return np.nan, 0.0, 0.0
     if n == 1.0:
         return 0.0, 0.0, 0.0
     value, _, d_alpha, d_beta = log_integral(k, n, alpha, beta)
     return value, d_alpha, d_beta
+
+
+@jit
+def log_weight(n: float, k: float, alpha: float, beta: float) -> tuple[float, float, float]:
+    """log(Γ(n) V(n, k)) and its partials in α and β."""
+    value, d_alpha, d_beta = log_reduced_weight(n, k, alpha, beta)
+    return value + math.lgamma(k), d_alpha, d_beta
 
 
 @jit

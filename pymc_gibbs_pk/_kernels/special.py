@@ -111,6 +111,14 @@ def _stirling_remainder(r: float) -> tuple[float, float]:
     return r * value, slope
 
 
+@inline
+def log_gamma_excess(k: float) -> float:
+    """lgamma(k) - k log k, which is far smaller than either term."""
+    if k < 12.0:
+        return math.lgamma(k) - k * math.log(k)
+    return 0.5 * math.log(2.0 * math.pi / k) - k + _stirling_remainder(1.0 / k)[0]
+
+
 @jit
 def log_rising(x: float, step: float, count: float) -> tuple[float, float, float, float]:
     """log of x (x + step) ... over a real `count` of factors, and its three partials.

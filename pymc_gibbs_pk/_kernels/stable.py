@@ -50,7 +50,13 @@ def make_law(alpha: float, delta: float, gamma: float) -> Law:
 @inline
 def log_over_mean(log_t: float, law: Law) -> float:
     """log(t / mean), for γ > 0."""
-    return log_t - LOG_2 - law.log_alpha - law.log_delta + law.log_gamma * (1.0 / law.alpha - 1.0)
+    return (
+        log_t
+        - LOG_2
+        - law.log_alpha
+        - law.log_delta
+        + law.log_gamma * (1.0 - law.alpha) / law.alpha
+    )
 
 
 @inline
@@ -98,11 +104,12 @@ def assemble(
     """The log density and its partials in t, α, δ and γ, from the shape and its two partials."""
     value, shape_alpha, shape_kappa = shape
     cost, up, down, cost_alpha = rate(log_t, kappa, law)
-    if not cost < 1e250:  # the partials would overflow
-        return (-cost if cost < np.inf else -np.inf), 0.0, 0.0, 0.0, 0.0
+    if not cost < np.inf:
+        return -np.inf, 0.0, 0.0, 0.0, 0.0
     alpha, per_log_s = law.alpha, shape_kappa / (1.0 - law.alpha)
     d_t = (alpha * (down - up - per_log_s) - 1.0) / t
     d_alpha = shape_alpha + per_log_s * (1.0 / alpha + LOG_2 - log_t + kappa) - cost_alpha
+    d_alpha = 0.0 if math.isnan(d_alpha) else d_alpha  # two terms overflowed, at a rate near 1e308
     d_gamma = -up / law.gamma if law.gamma > 0.0 else law.delta
     return value - cost - log_t, d_t, d_alpha, (per_log_s - down) / law.delta, d_gamma
 

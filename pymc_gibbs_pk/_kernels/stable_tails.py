@@ -9,7 +9,16 @@ from . import parabola, wright
 from .jit import jit
 from .roots import newton
 from .special import log1mexp, reciprocal, sigmoid
-from .stable import LOG_2, is_concentrated, is_valid, kappa_at, log_density, log_over_mean, make_law, rate
+from .stable import (
+    LOG_2,
+    is_concentrated,
+    is_valid,
+    kappa_at,
+    log_density,
+    log_over_mean,
+    make_law,
+    rate,
+)
 
 LOG_RANGE = 746.0  # of the positive floats
 

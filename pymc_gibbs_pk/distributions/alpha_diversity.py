@@ -30,7 +30,9 @@ class AlphaDiversityRV(GibbsRV):
     ) -> TensorVariable:
         inside = is_positive(value)
         tail = prior._log_diversity_tail(pt.switch(inside, value, np.float64(1)), upper)
-        return prior.check(pt.switch(inside, tail, pt.switch(pt.eq(value <= 0, upper), 0, -np.inf)))
+        return prior.check(
+            pt.switch(inside, tail, pt.switch(pt.eq(value <= 0, int(upper)), 0, -np.inf))
+        )
 
     def support_point(self, prior: GibbsPrior, *counts: Any) -> TensorVariable:
         """About the mean: the chance of a new block, α K_n / n, falls like α S n^(α-1)."""

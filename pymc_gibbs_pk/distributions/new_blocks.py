@@ -22,7 +22,7 @@ def new_blocks_log_tail(
     upper: bool, value: Any, prior: GibbsPrior, n: Any, k: Any, m: Any
 ) -> TensorVariable:
     op = KernelOp(blocks.log_tail, prior.kernels, wrt=2)
-    return check_counts(prior._apply(op, upper, value, n, k, m), n, k, m)
+    return check_counts(prior._apply(op, float(upper), value, n, k, m), n, k, m)
 
 
 class NewBlocksRV(GibbsRV):

@@ -121,11 +121,11 @@ class TemperedStable(PositiveContinuous):
 
     @staticmethod
     def logcdf(value: Any, alpha: Any, delta: Any, gamma: Any) -> TensorVariable:
-        return _check(stable.LOG_TAIL.apply(False, value, alpha, delta, gamma), alpha, delta, gamma)
+        return _check(stable.LOG_TAIL.apply(0, value, alpha, delta, gamma), alpha, delta, gamma)
 
     @staticmethod
     def logccdf(value: Any, alpha: Any, delta: Any, gamma: Any) -> TensorVariable:
-        return _check(stable.LOG_TAIL.apply(True, value, alpha, delta, gamma), alpha, delta, gamma)
+        return _check(stable.LOG_TAIL.apply(1, value, alpha, delta, gamma), alpha, delta, gamma)
 
     @staticmethod
     def icdf(value: Any, alpha: Any, delta: Any, gamma: Any) -> TensorVariable:

@@ -48,7 +48,13 @@ class NGG(GibbsPrior):
             gpk.BlockSizes("genes", prior, observed=gpk.datasets.naegleria("aerobic"))
     """
 
-    kernels = Family(ngg.is_valid, ngg.log_weight, ngg.forecast, ngg.draw_log_rate)
+    kernels = Family(
+        ngg.is_valid,
+        ngg.log_weight,
+        ngg.forecast,
+        ngg.draw_log_rate,
+        log_reduced_weight=ngg.log_reduced_weight,
+    )
     parameter_name = "beta"
 
     def __init__(
@@ -95,7 +101,8 @@ class NGG(GibbsPrior):
         self, log_remainder: TensorVariable, count: TensorVariable
     ) -> TensorVariable:
         n, rise = count * self.alpha, self.beta * pt.expm1(-self.alpha * log_remainder)
-        log_v = _LOG_INTEGRAL.apply(count, n, self.alpha, self.beta + rise) - pt.gammaln(n)
+        log_v = _LOG_INTEGRAL.apply(count, n, self.alpha, self.beta + rise)
+        log_v += pt.gammaln(count) - pt.gammaln(n)
         return (n - 1) * log_remainder - rise + log_v
 
     # S = δ (2 / T)^α, so the law of S is that of T = 2 with δ = S. No power 1 / α can overflow.
@@ -106,7 +113,7 @@ class NGG(GibbsPrior):
         )
 
     def _log_diversity_tail(self, s: TensorVariable, upper: bool) -> TensorVariable:
-        return stable.LOG_TAIL.apply(not upper, 2, self.alpha, s, self.beta / s)
+        return stable.LOG_TAIL.apply(1 - upper, 2, self.alpha, s, self.beta / s)
 
 
 class NormalizedInverseGaussian(NGG):

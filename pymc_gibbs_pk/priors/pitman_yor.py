@@ -72,7 +72,7 @@ class PitmanYor(GibbsPrior):
         return check_parameters(value, self.alpha > 0, msg="alpha > 0")
 
     def _log_diversity_tail(self, s: TensorVariable, upper: bool) -> TensorVariable:
-        value = _LOG_DIVERSITY_TAIL.apply(upper, s, self.alpha, self.theta)
+        value = _LOG_DIVERSITY_TAIL.apply(float(upper), s, self.alpha, self.theta)
         return check_parameters(value, self.alpha > 0, msg="alpha > 0")
 
 
