@@ -162,7 +162,7 @@ def stable_tails(rng: Generator, count: int) -> Result:
     lower, upper = (stable.LOG_TAIL.evaluate(side, *inputs) for side in (0, 1))
     side = upper[0] < lower[0]
     small = np.where(side, upper, lower)
-    steepness = 1 + abs(t * d_t) + abs(t * small[1]) + alpha / (1 - alpha)
+    steepness = 1 + abs(t * d_t) + abs(t * small[1]) + t * np.exp(density) + alpha / (1 - alpha)
     end = t * (1 + np.where(side, -0.2, 0.2) / steepness)
     nodes, weights = np.polynomial.legendre.leggauss(7)
     points = t + (end - t) * (1 + nodes[:, None]) / 2

@@ -147,7 +147,7 @@ def test_a_batch_keeps_its_names():
         (TABLE.assign(plot=[4, 9]), "'plot' only numbers"),
         (pd.read_csv(io.StringIO(TABLE.reset_index(drop=True).to_csv())), "'Unnamed: 0'"),
         (pd.DataFrame({"oak": [3] * 20, "zone": range(120, 100, -1)}), "'zone' only numbers"),
-        (TABLE * [[1], [0]], "'south' is empty"),
+        (TABLE.mul([1, 0], axis=0), "'south' is empty"),
         (TABLE.set_axis(["a", "a"]), "name of its own"),
         (TABLE.replace(0, np.nan), "missing"),
         (TABLE["oak"], "two dimensions"),

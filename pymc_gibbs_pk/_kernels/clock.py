@@ -112,7 +112,10 @@ def integrator(marks: Kernel) -> Kernel:
                     dt -= math.exp(tail - v)
                     jacobian += math.exp(tail - v)
                 back = -side * dt  # the move towards t = 0, where softplus bends
-                bend = log1p(minor * expm1(back)) if back < 700.0 else softplus(back - abs(origin))
+                if back < 700.0:
+                    bend = log1p(minor * expm1(back))
+                else:
+                    bend = softplus(back - softplus(abs(origin)))
                 dy = alpha * (bend + dt if side > 0.0 else bend)
                 d_log_w = -bend if side > 0.0 else dt - bend
                 dx = x0 * expm1(dy)

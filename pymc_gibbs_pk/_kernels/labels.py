@@ -25,7 +25,7 @@ def renumber(labels: np.ndarray) -> np.ndarray:
     """Numbers for the labels, by first appearance."""
     codes = np.empty(labels.shape)
     for row in range(len(labels)):
-        seen = {}  # type: ignore[var-annotated]
+        seen = {labels[row, 0]: 0}
         for i, label in enumerate(labels[row]):
             if label not in seen:
                 seen[label] = len(seen)
