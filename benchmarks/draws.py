@@ -18,7 +18,7 @@ def rows() -> Iterator[Row]:
     alpha, size = np.random.default_rng().uniform(0.15, 0.9), 100_000
     for beta in 0.1, 1, 10, 1000:
         code = f"v <- rep({beta}, {size}); cat(cpu_seconds(function() retstable({alpha}, v, 1)))"
-        theirs = run_r("copula", code)
+        theirs = run_r("copula", f"set.seed(1); {code}")  # unseeded, it never returns for β >= 4
         ours = draw_seconds(gpk.TemperedStable, alpha, beta, 1.0, size=size)
         peer = theirs and theirs[0] / size
         yield Row(f"`TemperedStable` draw, β = {beta}", ours, "copula::retstable", peer, 2)

@@ -83,7 +83,9 @@ def run_r(package: str, code: str) -> list[float] | None:
         f'if (!requireNamespace("{package}", quietly = TRUE)) quit(status = 3)\n'
         f"suppressMessages(library({package}))\n{R_TIMER}\n{code}"
     )
-    done = subprocess.run(["Rscript", "-"], input=script, capture_output=True, text=True)
+    done = subprocess.run(
+        ["Rscript", "-"], input=script, capture_output=True, text=True, timeout=900
+    )
     if done.returncode == 3:
         return None
     if done.returncode:

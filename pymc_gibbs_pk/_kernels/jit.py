@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from textwrap import indent
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -62,7 +63,7 @@ def cacheable(kernel: Kernel, arguments: str, body: str, role: str, **scope: Any
     """A wrapper around `kernel` that numba caches in PyTensor's compile directory."""
     key = f"{role}_{fingerprint(kernel)}"
     name = f"{kernel.__name__}_{key}"  # unique, because LLVM merges functions that share a name
-    source = f"def {name}({arguments}):\n    {body}"
+    source = f"def {name}({arguments}):\n{indent(body, '    ')}"
     scope |= {"kernel": kernel, "__name__": __name__}  # numba imports the module on a cache hit
     return compile_numba_function_src(source, name, scope, cache_key=key)
 

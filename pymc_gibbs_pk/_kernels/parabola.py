@@ -10,8 +10,8 @@ import math
 from .jit import inline
 from .special import exp_and_expm1
 
-DEPTH = 34.0  # errors of step and of truncation are each about exp(-DEPTH)
-OFFSET = 3.0
+DEPTH = 32.0  # errors of step and of truncation are each about exp(-DEPTH)
+OFFSET = 4.0
 MAX_NODES = 1000
 
 

@@ -11,7 +11,7 @@ from pytensor.tensor import TensorVariable
 
 from .._kernels.family import Family
 from .._kernels.jit import Kernel
-from .native import arguments, evaluate, result_count
+from .native import arguments, evaluate, python_caller, result_count
 
 RELATIVE_STEP = 1e-5  # of central differences: truncation and rounding are then both small
 
@@ -76,8 +76,8 @@ class KernelOp(Op):
         return Apply(self, inputs, outputs)
 
     def perform(self, node: Apply, inputs: list[np.ndarray], storage: list[list[Any]]) -> None:
-        for cell, row in zip(storage, self.evaluate(*inputs), strict=True):
-            cell[0] = row
+        for i, row in enumerate(python_caller(self.kernel, self.batch)(*inputs)):
+            storage[i][0] = row
 
     def jacobian_column(
         self, call: Callable[..., Any], inputs: Sequence[Any], outputs: Sequence[Any], index: int
