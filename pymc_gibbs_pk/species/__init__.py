@@ -1,1 +1,27 @@
 """Species discovery: fits, forecasts, checks and plots."""
+
+from ..elicitation import match_prior
+from .default_model import fit_species
+from .evidence import compare
+from .fit import SpeciesFit
+from .hold_out import holdout
+from .plots import (
+    plot_accumulation,
+    plot_discovery,
+    plot_frequencies,
+    plot_holdout,
+    plot_prior_blocks,
+)
+
+__all__ = [
+    "SpeciesFit",
+    "compare",
+    "fit_species",
+    "holdout",
+    "match_prior",
+    "plot_accumulation",
+    "plot_discovery",
+    "plot_frequencies",
+    "plot_holdout",
+    "plot_prior_blocks",
+]
