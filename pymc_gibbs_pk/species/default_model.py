@@ -2,18 +2,19 @@
 
 import multiprocessing
 import warnings
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
-from scipy.special import log_expit, logit, logsumexp, softmax
+from scipy.special import log_expit, logit
 
 from .._charts import Chart, chart_of
 from ..distributions import BlockSizes
 from ..priors import NGG, GibbsPrior, PoissonKingman
 from ..spectrum import Spectrum, as_spectrum
 from .fit import SpeciesFit, check_size
+from .frame import Frame
 from .surface import LOG_SCALE, LOGIT_ALPHA, Axis, integrate, log_eppf
 
 VAR_NAME = "counts"
@@ -36,67 +37,31 @@ def _softplus(x: np.ndarray) -> np.ndarray:
     return -log_expit(-x)
 
 
-def _basis(u: Any) -> list[Any]:
-    """Smooth functions of u, of which only the first is unbounded."""
-    bounded = u / (16 + u * u) ** 0.5
-    return [u, *(bounded**power for power in range(5))]
-
-
-class _Frame(NamedTuple):
-    """x = centre + scale u, and y = ridge(u) + exp(log_width(u)) v, for u and v near N(0, 1).
-
-    Any frame gives the same posterior. This one lets NUTS follow a thin, curved ridge.
-    """
-
-    centre: Any
-    scale: Any
-    ridge: Any
-    log_width: Any
-
-
-def _moments(values: np.ndarray, log_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    if values.shape[-1] == 1:  # a fixed coordinate, which may be infinite
-        return np.zeros(values.shape[:-1]), np.ones(values.shape[:-1])
-    weights = softmax(log_weights, axis=-1)
-    mean = (weights * values).sum(-1)
-    return mean, np.sqrt((weights * (values - mean[..., None]) ** 2).sum(-1))
-
-
-def _frame(sample: Spectrum, family: type[GibbsPrior], chart: Chart) -> _Frame:
+def _frame(sample: Spectrum, family: type[GibbsPrior], chart: Chart) -> Frame:
     x_axis = LOGIT_ALPHA._replace(log_prior=lambda x: _log_prior_of_x(x, _softplus))
     y_axis = LOG_SCALE._replace(log_prior=lambda y: _log_prior_of_y(y, _softplus))
     x_axis = x_axis if chart.alpha is None else Axis.fixed(logit(chart.alpha))
     y_axis = y_axis if chart.concentration is None else Axis.fixed(-np.inf)
-    x, y, log_terms = integrate(log_eppf(sample, family, chart.parameter), x_axis, y_axis, ORDER)
-    log_marginal = logsumexp(log_terms, axis=-1)
-    centre, scale = _moments(x, log_marginal)
-    ridge, width = _moments(y, log_terms)
-    u = (x - centre) / scale if chart.alpha is None else np.zeros(1)
-    weights = softmax(log_marginal)[:, None] ** 0.25  # flattened, so that the tails count
-    targets = np.column_stack([ridge, np.log(width)])
-    fitted = np.linalg.lstsq(np.column_stack(_basis(u)) * weights, targets * weights)[0]
-    return _Frame(centre, scale, *fitted.T)
+    return Frame.of(*integrate(log_eppf(sample, family, chart.parameter), x_axis, y_axis, ORDER))
 
 
 def _model(spectrum: Spectrum, family: type[GibbsPrior], chart: Chart) -> pm.Model:
-    frames = [_frame(sample, family, chart) for sample in (spectrum if spectrum.shape else [spectrum])]
-    frame = _Frame(*(np.stack(field, -1) if spectrum.shape else field[0] for field in zip(*frames, strict=True)))
-    dims = (f"{VAR_NAME}_sample",) if spectrum.shape else None
-    coords = {dims[0]: spectrum.names or range(len(spectrum))} if dims else None
+    if spectrum.shape:
+        frame = Frame.stack([_frame(sample, family, chart) for sample in spectrum])
+        coords = {f"{VAR_NAME}_sample": spectrum.names or range(len(spectrum))}
+    else:
+        frame, coords = _frame(spectrum, family, chart), {}
+    dims = tuple(coords) or None
     with pm.Model(coords=coords) as model:
-        u, alpha, c = 0.0, chart.alpha, chart.concentration
+        u, alpha, c = pt.zeros(()), chart.alpha, chart.concentration
         if alpha is None:
             u = pm.Flat("u", dims=dims)
-            x = frame.centre + frame.scale * u
-            pm.Potential("alpha_prior", _log_prior_of_x(x, pt.softplus))
+            x, log_slope = frame.x(u)
+            pm.Potential("alpha_prior", _log_prior_of_x(x, pt.softplus) + log_slope)
             alpha = pm.Deterministic("alpha", pt.sigmoid(x), dims=dims)
         if c is None:
-            ridge, log_width = (
-                sum(term * weight for term, weight in zip(_basis(u), weights, strict=True))
-                for weights in (frame.ridge, frame.log_width)
-            )
-            y = ridge + pt.exp(log_width) * pm.Flat("v", dims=dims)
-            pm.Potential("concentration_prior", _log_prior_of_y(y, pt.softplus) + log_width)
+            y, log_slope = frame.y(u, pm.Flat("v", dims=dims))
+            pm.Potential("concentration_prior", _log_prior_of_y(y, pt.softplus) + log_slope)
             c = pt.exp(y)
         prior = family.from_parameters(alpha, chart.parameter(alpha, c))
         if chart.concentration is None:
