@@ -99,7 +99,7 @@ def match_prior(
         gpk.match_prior(gpk.PitmanYor, n=50, mean=25, sd=6)
     """
     chart, name = chart_of(family), family.__name__
-    if any(np.ndim(x) for x in (n, mean, sd, alpha)):
+    if any(np.ndim(x) for x in (n, mean, sd, alpha) if x is not None):
         raise ValueError("match_prior takes single numbers, not arrays")
     if (n := int(whole_numbers(n, "n"))) < 2:
         raise ValueError("n must be at least 2: one draw is one block under every prior")

@@ -18,7 +18,7 @@ from .frame import Frame
 from .surface import LOG_SCALE, LOGIT_ALPHA, Axis, integrate, log_eppf
 
 VAR_NAME = "counts"
-SAMPLER_DEFAULTS = {"draws": 1000, "chains": 4, "target_accept": 0.9}
+SAMPLER_DEFAULTS: dict[str, Any] = {"draws": 1000, "chains": 4, "target_accept": 0.9}
 ORDER = 20
 MANY_DOUBLETONS = 5  # a Gibbs prior expects at least twice as many singletons
 

@@ -82,12 +82,16 @@ def _log_evidence(
     return logsumexp(integrate(surface, _discount(family, alpha_axis), scale_axis, ORDER)[2])
 
 
+def _limit(z: float, axis: Axis) -> float:
+    """A peak at an end of the range stands for the limit beyond it."""
+    return -np.inf if z <= axis.low else np.inf if z >= axis.high else z
+
+
 def _maximum_likelihood(sample: Spectrum, family: type[GibbsPrior]) -> dict[str, float]:
     parameter = CHARTS[family].parameter
     surface = log_eppf(sample, family, parameter)
     x, y, height = maximize(surface, _discount(family, LOGIT_ALPHA), LOG_SCALE)
-    alpha = {LOGIT_ALPHA.low: 0.0, LOGIT_ALPHA.high: 1.0}.get(x, expit(x))
-    c = {LOG_SCALE.low: 0.0, LOG_SCALE.high: np.inf}.get(y, np.exp(y))
+    alpha, c = expit(_limit(x, LOGIT_ALPHA)), np.exp(_limit(y, LOG_SCALE))
     theta = c if family is NGG else parameter(alpha, c)
     beta = np.nan if family is not NGG else theta / alpha if alpha else np.inf
     return {"max_log_likelihood": height, "alpha": alpha, "theta": theta, "beta": beta}

@@ -15,16 +15,17 @@ from .._fit import GibbsFit
 from ..spectrum import Spectrum
 from .forecasts import State
 from .frequencies import count_quantile, frequency_moments
-from .record import species_record
+from .record import DRAW_DIMS, species_record
 from .subsampling import rarefy
 
 MAX_VALUES = 2 * 10**7  # in one result, which then needs under 2 GB
-DRAW_DIMS = ("chain", "draw")
 
 
 def check_size(count: int, advice: str) -> None:
     if count > MAX_VALUES:
-        raise ValueError(f"that is {count:.3g} values, over the limit of {MAX_VALUES:.0e}: {advice}")
+        raise ValueError(
+            f"that is {count:.3g} values, over the limit of {MAX_VALUES:.0e}: {advice}"
+        )
 
 
 def tail_levels(prob: float) -> tuple[float, float]:
@@ -83,7 +84,9 @@ class SpeciesFit(GibbsFit):
     @property
     def n(self) -> xr.DataArray:
         """The number of draws in each sample."""
-        return (self.record["sizes"] * self.record["multiplicities"]).sum("spectrum_row").rename("n")
+        return (
+            (self.record["sizes"] * self.record["multiplicities"]).sum("spectrum_row").rename("n")
+        )
 
     @property
     def k(self) -> xr.DataArray:
@@ -219,7 +222,9 @@ class SpeciesFit(GibbsFit):
         check_size(5 * len(levels) * n.size * max_size, "lower max_size or split the batch")
         size = np.arange(1, max_size + 1)
         alpha = np.quantile(self.record["alpha"].values, levels, axis=(0, 1))[..., None]
-        means, variances = frequency_moments(n.values[..., None], self.k.values[..., None], size, alpha)
+        means, variances = frequency_moments(
+            n.values[..., None], self.k.values[..., None], size, alpha
+        )
         mean, variance, spectrum = means.mean(0), variances.mean(0) + means.var(0), self.spectrum
         columns = {
             "observed": np.stack([spectrum.frequency(r) for r in range(1, max_size + 1)], axis=-1),

@@ -9,7 +9,8 @@ import xarray as xr
 
 from ..spectrum import Spectrum, as_spectrum
 from .default_model import fit_species
-from .fit import DRAW_DIMS, SpeciesFit
+from .fit import SpeciesFit
+from .record import DRAW_DIMS
 from .subsampling import rarefy, split
 
 POINTS = 21
@@ -76,7 +77,7 @@ def holdout(
     dims = (*fitted.n.dims, "point")
     predicted = fitted.new_species(xr.DataArray(m, dims=dims), rng)
     observed = xr.DataArray(rarefy(held_out, spectrum.sizes, missed, m), dims=dims)
-    error = (predicted - observed).isel(point=-1, drop=True)
+    error = (predicted - observed).drop_vars("m").isel(point=-1)
     tail = np.minimum((error <= 0).mean(DRAW_DIMS), (error >= 0).mean(DRAW_DIMS))
     variables = {"predicted": predicted, "observed": observed, "p_value": np.minimum(2 * tail, 1)}
     return xr.Dataset(variables | {"n": fitted.n, "k": fitted.k})

@@ -12,13 +12,14 @@ from .._fit import UNCOMPILED
 from .._kernels import blocks
 from .._ops import KernelOp
 from ..priors import GibbsPrior
-from .fit import DRAW_DIMS, SpeciesFit, tail_levels
+from .fit import SpeciesFit, tail_levels
+from .record import DRAW_DIMS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_LEGEND = 12  # entries; more would cover the plot
-BAND = {"alpha": 0.2, "linewidth": 0}
+BAND: dict[str, Any] = {"alpha": 0.2, "linewidth": 0}
 STEPS = xr.DataArray(np.linspace(0, 1, 41), dims="point")
 
 
@@ -99,9 +100,8 @@ def plot_accumulation(
     seen = fit.rarefaction((fit.n * STEPS**2).round())
     ax = _axes(ax)
     for sample, name in _samples(xr.Dataset(band | {"seen": seen, "n": fit.n, "k": fit.k}), label):
-        style = {"label": name, "marker": "o", "markevery": [-1]}
-        color = ax.plot(sample["size"], sample["seen"], **style)[0].get_color()
-        _draw_band(ax, sample, sample["k"], color=color, linestyle="--")
+        (line,) = ax.plot(sample["size"], sample["seen"], label=name, marker="o", markevery=[-1])
+        _draw_band(ax, sample, sample["k"], color=line.get_color(), linestyle="--")
     return _finish(ax, "Draws", "Species")
 
 

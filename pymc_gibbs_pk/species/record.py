@@ -11,6 +11,8 @@ from ..distributions.block_sizes import BlockSizesRV
 from ..distributions.partition import PartitionRV
 from ..spectrum import Spectrum
 
+DRAW_DIMS = ("chain", "draw")
+
 
 def _table(op: Any, value: np.ndarray) -> np.ndarray:
     """Rows of (size, multiplicity) for an observed value, with no more padding than it needs."""
@@ -39,7 +41,7 @@ def species_record(idata: Any, var_name: str, model: pm.Model) -> xr.Dataset:
     given = [*model.named_vars_to_dims.get(var_name, ()), *[None] * len(shape)]
     suffixes = [""] if len(shape) == 1 else [f"_{axis}" for axis in range(len(shape))]
     dims = [dim or f"{var_name}_sample{end}" for dim, end in zip(given, suffixes, strict=False)]
-    coords = {dim: idata["posterior"][dim].values for dim in ("chain", "draw")}
+    coords = {dim: x.values for dim, x in idata["posterior"].coords.items() if dim in DRAW_DIMS}
     for dim, length in zip(dims, shape, strict=True):
         coords[dim] = list(model.coords.get(dim) or range(length))
 
@@ -48,7 +50,7 @@ def species_record(idata: Any, var_name: str, model: pm.Model) -> xr.Dataset:
         return np.broadcast_to(aligned, (*draws.shape[:2], *shape)).copy()
 
     table = np.broadcast_to(table, (*shape, *table.shape[-2:]))
-    variables = {name: (("chain", "draw", *dims), per_sample(x)) for name, x in parameters.items()}
+    variables = {name: ((*DRAW_DIMS, *dims), per_sample(x)) for name, x in parameters.items()}
     for column, name in enumerate(("sizes", "multiplicities")):
         variables[name] = (*dims, "spectrum_row"), table[..., column].copy()
     return xr.Dataset(variables, coords, {"family": type(prior).__name__})

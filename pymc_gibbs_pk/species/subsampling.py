@@ -18,7 +18,8 @@ def _chance_seen(n: np.ndarray, size: np.ndarray, taken: np.ndarray) -> np.ndarr
     few, many = (np.where(sure, 0.0, pick(size, taken)) for pick in (np.minimum, np.maximum))
     top, bottom = (_LOG_RISING.evaluate(x - few + 1, 1, few)[0] for x in (n - many, n))
     # Where those two cancel, the `few` factors of their ratio are all close to the middle one.
-    log_missed = np.where(many < 3e-5 * n, few * np.log1p(-many / (n - (few - 1) / 2)), top - bottom)
+    middle = few * np.log1p(-many / (n - (few - 1) / 2))
+    log_missed = np.where((few <= 1) | (many < 3e-5 * n), middle, top - bottom)
     return np.where(sure, 1.0, -np.expm1(log_missed))
 
 
