@@ -105,9 +105,18 @@ class SpeciesFit(GibbsFit):
             raise ValueError(f"draws must be at least 1, not {draws}")
         length = self.record.sizes["draw"]
         kept = min(length, int(np.ceil(draws / self.record.sizes["chain"])))
-        thinned = copy.copy(self)
-        thinned.record = self.record.isel(draw=np.arange(kept) * length // kept)
-        return thinned
+        return self._with(self.record.isel(draw=np.arange(kept) * length // kept))
+
+    def sel(self, **names: Any) -> Self:
+        """The fit of some samples of a batch, as in ``fit.sel(counts_sample="aerobic")``."""
+        if unknown := names.keys() - set(self.n.dims):
+            raise ValueError(f"the batch has the dimensions {self.n.dims}, not {unknown}")
+        return self._with(self.record.sel(names, drop=True))
+
+    def _with(self, record: xr.Dataset) -> Self:
+        part = copy.copy(self)
+        part.record = record
+        return part
 
     def _state(self, points: int = 1) -> State:
         alpha, parameter = self.record["alpha"], self.record[self.family.parameter_name]

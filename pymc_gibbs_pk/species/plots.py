@@ -45,6 +45,8 @@ def _samples(data: xr.Dataset, label: Any) -> Iterator[tuple[xr.Dataset, str]]:
 
 def _finish(ax: "Axes", xlabel: str, ylabel: str) -> "Axes":
     ax.set(xlabel=xlabel, ylabel=ylabel)
+    if ax.get_xscale() == "linear":
+        ax.locator_params(axis="x", integer=True, nbins=6)
     if 0 < len(ax.get_legend_handles_labels()[1]) <= MAX_LEGEND:
         ax.legend()
     elif legend := ax.get_legend():
@@ -143,9 +145,8 @@ def plot_frequencies(
         color = ax.plot(size, sample["expected"], label=name)[0].get_color()
         ax.fill_between(size, sample["lower"], sample["upper"], color=color, step="mid", **BAND)
         ax.plot(size, sample["observed"], "o", color=color, markersize=4)
-    ax.locator_params(axis="x", integer=True)
     ax.set_yscale("symlog", linthresh=1, linscale=0.4)  # a log scale that can show zero
-    ax.set_ylim(bottom=-0.2)
+    ax.set_ylim(bottom=max(ax.get_ylim()[0], -0.2), auto=None)
     return _finish(ax, "Times seen", "Species (dots: observed; line: predicted)")
 
 
@@ -219,5 +220,5 @@ def plot_prior_blocks(
     ax = _axes(ax)
     for label, k, chance in curves:
         ax.plot(k, chance, marker="." if len(k) < 60 else "", label=_literal(str(label)))
-    ax.locator_params(axis="x", integer=True)
+    ax.set_ylim(0, ax.dataLim.y1 * (1.05 + 0.1 * min(len(ax.lines), 5)))  # room for the legend
     return _finish(ax, f"Blocks in {n:,} draws", "Prior probability")

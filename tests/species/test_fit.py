@@ -144,6 +144,15 @@ def test_effort_is_the_least_m_or_inf(fit_at, genes):
         assert before > 1 - 0.95 >= after
 
 
+def test_one_sample_of_a_batch(fit_at, libraries):
+    fit = fit_at(libraries, draws=2)
+    one = fit.sel(y_sample="anaerobic")
+    assert one.spectrum == libraries["anaerobic"]
+    assert_array_equal(one.discovery_probability(), fit.discovery_probability()[..., 1])
+    with pytest.raises(ValueError, match="y_sample"):
+        fit.sel(site="anaerobic")
+
+
 def test_thinning_leaves_the_fit_alone(fit_at, genes):
     fit = fit_at(genes, draws=100)
     assert fit.thin(20).coverage().shape == (2, 10)
