@@ -1,5 +1,6 @@
 """`fit_species`, and what becomes of its fits in files and in other processes."""
 
+import os
 import pickle
 import resource
 import subprocess
@@ -113,15 +114,17 @@ def test_what_has_no_default_is_refused(genes):
         gpk.fit_species(genes, draws=10**8)
 
 
-def test_fits_run_on_a_dask_cluster(libraries):
+def test_fits_run_on_a_dask_cluster(libraries, monkeypatch):
     distributed = pytest.importorskip("distributed")
+    flags = os.environ.get("PYTENSOR_FLAGS", "") + ",mode=FAST_COMPILE,cxx="
+    monkeypatch.setenv("PYTENSOR_FLAGS", flags)  # the worker runs uncompiled too
     local = {"host": "127.0.0.1", "dashboard_address": None}
     with (
         distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster,
         distributed.Client(cluster) as client,
     ):
-        # PyMC's own sampler would fork, which a worker may not do.
-        options = {"draws": 100, "tune": 100, "progressbar": False, "nuts_sampler": "pymc"}
+        # Left to itself, pm.sample would fork, which a worker may not do.
+        options = {"draws": 100, "tune": 100, "chains": 2, "progressbar": False}
         fits = client.gather(client.map(gpk.fit_species, list(libraries), random_seed=1, **options))
     assert [fit.spectrum for fit in fits] == list(libraries)
     assert_mean(fits[0].record["alpha"], exact_means(libraries[0], gpk.NGG)[0])

@@ -19,7 +19,8 @@ def pitman_yor_discovery(n, k, m, alpha, theta):
     return (theta + k * alpha) / (theta + n) * np.exp(log_decay)
 
 
-def test_labels_and_data_containers_give_the_same_record(trace):
+@pytest.mark.parametrize("name", ["literal", "data", "labels", "codes"])
+def test_labels_and_data_containers_give_the_same_record(trace, name):
     words = list("abracadabra")
     spectrum = gpk.Spectrum.from_labels(words)
     with pm.Model() as model:
@@ -28,11 +29,10 @@ def test_labels_and_data_containers_give_the_same_record(trace):
         gpk.BlockSizes("data", prior, observed=pm.Data("table", spectrum))
         gpk.Partition("labels", prior, observed=words)
         gpk.Partition("codes", prior, observed=pm.Data("ords", list(map(ord, words))))
-    for name in ("literal", "data", "labels", "codes"):
-        fit = gpk.SpeciesFit(trace(alpha=ALPHA), name, model)
-        assert fit.spectrum == spectrum
-        assert (fit.n, fit.k, fit.family) == (11, 5, gpk.NGG)
-        assert_allclose(fit.record["beta"], 3 / ALPHA)
+    fit = gpk.SpeciesFit(trace(alpha=ALPHA), name, model)
+    assert fit.spectrum == spectrum
+    assert (fit.n, fit.k, fit.family) == (11, 5, gpk.NGG)
+    assert_allclose(fit.record["beta"], 3 / ALPHA)
 
 
 def test_a_hierarchical_batch_keeps_its_names(trace, libraries):
