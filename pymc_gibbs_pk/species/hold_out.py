@@ -9,7 +9,7 @@ import xarray as xr
 
 from ..spectrum import Spectrum, as_spectrum
 from .default_model import fit_species
-from .fit import SpeciesFit
+from .fit import MAX_VALUES, SpeciesFit
 from .record import DRAW_DIMS
 from .subsampling import rarefy, split
 
@@ -75,7 +75,8 @@ def holdout(
     held_out = np.asarray(spectrum.n - kept.n)
     m = np.rint(held_out[..., None] * np.linspace(0, 1, POINTS))
     dims = (*fitted.n.dims, "point")
-    predicted = fitted.new_species(xr.DataArray(m, dims=dims), rng)
+    affordable = fitted.thin(max(1, MAX_VALUES // (2 * m.size)))  # not to refuse after the fit
+    predicted = affordable.new_species(xr.DataArray(m, dims=dims), rng)
     observed = xr.DataArray(rarefy(held_out, spectrum.sizes, missed, m), dims=dims)
     error = (predicted - observed).drop_vars("m").isel(point=-1)
     tail = np.minimum((error <= 0).mean(DRAW_DIMS), (error >= 0).mean(DRAW_DIMS))

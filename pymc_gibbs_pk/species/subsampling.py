@@ -9,6 +9,8 @@ from .._kernels.special import log_rising
 from .._ops import KernelOp
 from ..spectrum import Spectrum
 
+CELLS_AT_ONCE = 10**6
+
 _LOG_RISING = KernelOp(log_rising, wrt=3)
 
 
@@ -27,11 +29,15 @@ def rarefy(
     n: np.ndarray, sizes: np.ndarray, multiplicities: np.ndarray, taken: np.ndarray
 ) -> np.ndarray:
     """How many of these species to expect among `taken[..., i]` of n draws, without replacement."""
-    columns = [
-        (multiplicities * _chance_seen(n[..., None], sizes, count[..., None])).sum(-1)
-        for count in np.moveaxis(taken, -1, 0)
+    count = min(1 + sizes.size * taken.shape[-1] // CELLS_AT_ONCE, taken.shape[-1])
+    parts = [
+        np.vecdot(
+            _chance_seen(n[..., None, None], sizes[..., None, :], part[..., None]),
+            multiplicities[..., None, :],
+        )
+        for part in np.array_split(taken, count, axis=-1)
     ]
-    return np.stack(columns, axis=-1)
+    return np.concatenate(parts, axis=-1)
 
 
 def split(rng: np.random.Generator, sample: Spectrum, share: float) -> tuple[Spectrum, np.ndarray]:

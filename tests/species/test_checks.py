@@ -35,6 +35,13 @@ def test_rarefaction_keeps_its_digits_at_large_n(fit_at, size):
     assert_allclose(fit_at(spectrum).rarefaction(size), float(exact), rtol=1e-9)
 
 
+def test_a_long_rarefaction_curve(fit_at):
+    fit, size = fit_at(gpk.Spectrum.from_frequencies({1: 10**6, 2: 10**5})), np.arange(600_000)
+    missed = 1 - size / 1.2e6
+    exact = 1.1e6 - 1e6 * missed - 1e5 * missed * (1 - size / (1.2e6 - 1))
+    assert_allclose(fit.rarefaction(size), exact, rtol=1e-9)
+
+
 def integer_partitions(n, k, least=1):
     if k == 1:
         yield (n,)
