@@ -53,7 +53,9 @@ def _against_peers(rng: np.random.Generator, n: int, packages: list[str]) -> Ite
     def whole() -> object:
         return _forecast(gpk.fit_species(sample, draws=250, **QUIET), m)
 
-    yield Row("The same with `fit_species`", cpu_seconds(whole, rounds=1), peer, times[peer])
+    yield Row(
+        "The same with a repeated `fit_species`", cpu_seconds(whole, rounds=1), peer, times[peer]
+    )
 
 
 def _workflow() -> Iterator[Row]:
