@@ -1,4 +1,4 @@
-"""Fit the NGG to the aerobic Naegleria library."""
+"""Fit the NGG to the aerobic Naegleria library, and forecast from it."""
 
 import arviz as az
 import pymc as pm
@@ -8,7 +8,7 @@ import pymc_gibbs_pk as gpk
 
 def main() -> None:
     genes = gpk.datasets.naegleria("aerobic")
-    with pm.Model():
+    with pm.Model() as model:
         prior = gpk.NGG(
             alpha=pm.Beta("alpha", 2, 2),
             delta=pm.LogNormal("delta", 0, 2),
@@ -21,6 +21,9 @@ def main() -> None:
 
     print(az.summary(idata, var_names=["alpha", "beta", "p_new"], round_to=3).to_string())
     print("divergences:", int(idata["sample_stats"]["diverging"].sum()))
+    new = gpk.SpeciesFit(idata, "genes", model).new_species(1000, random_seed=1)
+    low, median, high = new.quantile([0.025, 0.5, 0.975]).values
+    print(f"new genes in 1,000 more reads: {median:.0f} (95% interval {low:.0f} to {high:.0f})")
 
 
 if __name__ == "__main__":

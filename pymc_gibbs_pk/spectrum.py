@@ -50,7 +50,7 @@ class Spectrum:
         The numbers of draws, of blocks (species) and of blocks of size one.
     sizes, multiplicities : array of int
         ``multiplicities[..., i]`` blocks have size ``sizes[..., i]``. A batch is padded with zeros.
-    shape : tuple of int
+    batch_shape : tuple of int
         The shape of the batch; ``()`` for one sample.
     names : tuple or None
         The names of the samples, where the table had them.
@@ -66,7 +66,8 @@ class Spectrum:
         self._rows = rows[..., :used, :].astype(np.int64)
         self._rows.setflags(write=False)
         self.sizes, self.multiplicities = self._rows[..., 0], self._rows[..., 1]
-        self.shape: tuple[int, ...] = rows.shape[:-2]
+        # Not `shape`, which PyTensor would take for that of the padded table.
+        self.batch_shape: tuple[int, ...] = rows.shape[:-2]
         self.names = None if names is None else tuple(names)
 
     @classmethod
@@ -149,7 +150,7 @@ class Spectrum:
     @classmethod
     def stack(cls, samples: Sequence["Spectrum"], names: Sequence[Hashable] | None = None) -> Self:
         """A batch, from single samples and optionally a name for each."""
-        if not samples or any(sample.shape for sample in samples):
+        if not samples or any(sample.batch_shape for sample in samples):
             raise ValueError("a batch needs one or more single samples")
         if names is not None and not len(names) == len(set(names)) == len(samples):
             raise ValueError(
@@ -161,7 +162,7 @@ class Spectrum:
         return cls(rows, names)
 
     def _total(self, values: np.ndarray) -> Any:
-        return values.sum(axis=-1) if self.shape else int(values.sum())
+        return values.sum(axis=-1) if self.batch_shape else int(values.sum())
 
     @property
     def n(self) -> Any:
@@ -180,7 +181,7 @@ class Spectrum:
         return self._total(self.multiplicities * (self.sizes == size))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        shape = (*self.shape, int(padded_rows(float(np.max(self.n)))), 2)
+        shape = (*self.batch_shape, int(padded_rows(float(np.max(self.n)))), 2)
         if np.prod(shape) > MAX_CELLS:
             raise ValueError(
                 f"the padded table of shape {shape} has more than {MAX_CELLS:.0e} cells; "
@@ -191,9 +192,9 @@ class Spectrum:
         return table
 
     def __len__(self) -> int:
-        if not self.shape:
+        if not self.batch_shape:
             raise TypeError("one sample has no length; see its n and k")
-        return self.shape[0]
+        return self.batch_shape[0]
 
     def __bool__(self) -> bool:
         return True
@@ -221,10 +222,10 @@ class Spectrum:
         return hash(self._rows.tobytes())
 
     def __repr__(self) -> str:
-        if not self.shape:
+        if not self.batch_shape:
             return f"Spectrum(n={self.n}, k={self.k}, singletons={self.singletons})"
         n, k = self.n, self.k
-        return f"Spectrum(shape={self.shape}, n={n.min()}..{n.max()}, k={k.min()}..{k.max()})"
+        return f"Spectrum(batch_shape={self.batch_shape}, n={n.min()}..{n.max()}, k={k.min()}..{k.max()})"
 
 
 def is_ordered(sizes: Any, multiplicities: Any) -> Any:

@@ -46,7 +46,7 @@ def _frame(sample: Spectrum, family: type[GibbsPrior], chart: Chart) -> Frame:
 
 
 def _model(spectrum: Spectrum, family: type[GibbsPrior], chart: Chart) -> pm.Model:
-    if spectrum.shape:
+    if spectrum.batch_shape:
         frame = Frame.stack([_frame(sample, family, chart) for sample in spectrum])
         coords = {f"{VAR_NAME}_sample": spectrum.names or range(len(spectrum))}
     else:
@@ -76,7 +76,7 @@ def _warn_of_missing_singletons(spectrum: Spectrum) -> None:
     suspect = (spectrum.singletons == 0) & (spectrum.frequency(2) >= MANY_DOUBLETONS)
     if np.any(suspect):
         names = [spectrum.names[i] if spectrum.names else int(i) for i in np.flatnonzero(suspect)]
-        subject = f"samples {names} have" if spectrum.shape else "the sample has"
+        subject = f"samples {names} have" if spectrum.batch_shape else "the sample has"
         warnings.warn(
             f"{subject} no singletons but many doubletons. If singletons were removed, as "
             "denoising pipelines do, alpha and every forecast will be far too low: fit the "
@@ -118,8 +118,8 @@ def fit_species(spectrum: Any, prior: type[GibbsPrior] = NGG, **sample_kwargs: A
             "PoissonKingman needs a law for its total mass, and there is no default one: "
             "write the model and pass it to SpeciesFit"
         )
-    if len(spectrum.shape) > 1:
-        raise ValueError(f"fit_species takes one sample or a list, not shape {spectrum.shape}")
+    if len(spectrum.batch_shape) > 1:
+        raise ValueError(f"fit_species takes one sample or a list, not shape {spectrum.batch_shape}")
     options = SAMPLER_DEFAULTS | sample_kwargs
     if "target_accept" in options.get("nuts", ()):
         del options["target_accept"]

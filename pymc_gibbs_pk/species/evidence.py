@@ -130,8 +130,8 @@ def compare(spectrum: Any, hyperpriors: Mapping[str, Any] | None = None) -> pd.D
     spectrum, given = as_spectrum(spectrum), dict(hyperpriors or {})
     if unknown := given.keys() - DEFAULT_HYPERPRIORS.keys():
         raise ValueError(f'the keys of hyperpriors are "alpha", "beta" and "theta", not {unknown}')
-    if len(spectrum.shape) > 1:
-        raise ValueError(f"compare takes one sample or a list of them, not shape {spectrum.shape}")
+    if len(spectrum.batch_shape) > 1:
+        raise ValueError(f"compare takes one sample or a list of them, not shape {spectrum.batch_shape}")
     axes = {name: _axis(name, law) for name, law in (DEFAULT_HYPERPRIORS | given).items()}
     scales = (
         "theta",
@@ -149,7 +149,7 @@ def compare(spectrum: Any, hyperpriors: Mapping[str, Any] | None = None) -> pd.D
         frame.insert(1, "log_bayes_factor", frame.log_evidence - frame.log_evidence.max())
         return frame
 
-    if not spectrum.shape:
+    if not spectrum.batch_shape:
         return table(spectrum)
     names = spectrum.names or range(len(spectrum))
     return pd.concat(map(table, spectrum), keys=list(names), names=["sample"])

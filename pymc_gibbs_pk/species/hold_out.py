@@ -57,9 +57,9 @@ def holdout(
     spectrum, rng = as_spectrum(spectrum), np.random.default_rng(random_seed)
     if not 0 < fraction < 1:
         raise ValueError(f"fraction must be between 0 and 1, not {fraction}")
-    if len(spectrum.shape) > 1:
-        raise ValueError(f"holdout takes one sample or a list of them, not shape {spectrum.shape}")
-    if spectrum.shape:
+    if len(spectrum.batch_shape) > 1:
+        raise ValueError(f"holdout takes one sample or a list of them, not shape {spectrum.batch_shape}")
+    if spectrum.batch_shape:
         parts = [split(rng, sample, fraction) for sample in spectrum]
         kept = Spectrum.stack([part for part, _ in parts], spectrum.names)
         missed = np.zeros_like(spectrum.multiplicities)
