@@ -1,6 +1,6 @@
 """The sampler's state: the clusters of one partition, as seen by each view of the data.
 
-A view is one `Clustered` variable. Their data lie side by side, and so do their rows.
+A view is one `Clustered` variable. Their data lie side by side, and their rows end to end.
 """
 
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._kernels.jit import jit
-from . import conjugate
+from . import conjugate, lanes
 from .lean import lean, lean_inline
 
 KIND, DIMENSION, COLUMN, OFFSET = range(4)  # of a view: where its data and its row begin
@@ -16,15 +16,20 @@ SPARE = 3  # slots that a split or merge works in
 
 
 class Clusters(NamedTuple):
-    """A cluster keeps its slot for life. The first k of `slots` are in use; the next is empty."""
+    """The k clusters fill the first k slots, and slot k is empty.
+
+    A cluster keeps its label for life, but changes slot to fill a gap.
+    """
 
     labels: np.ndarray
-    """The slot of each point."""
-    slots: np.ndarray
-    count: np.ndarray
-    """k, in an array so that it can change."""
+    """Of each point."""
+    slot_of: np.ndarray
+    label_of: np.ndarray
+    k: np.ndarray
+    """In an array, so that it can change."""
     sizes: np.ndarray
-    rows: np.ndarray
+    table: np.ndarray
+    """Each slot's row, stored as a column so that loops over clusters vectorise."""
     prior: np.ndarray
     """The row of an empty cluster."""
     data: np.ndarray
@@ -32,20 +37,22 @@ class Clusters(NamedTuple):
 
 
 @lean_inline
-def view(c: Clusters, v: int) -> tuple[int, int, int, int]:
+def _view(c: Clusters, v: int) -> tuple[int, int, int, int]:
     return c.views[v, KIND], c.views[v, DIMENSION], c.views[v, COLUMN], c.views[v, OFFSET]
 
 
 @lean
-def copy_row(c: Clusters, slot: int, row: np.ndarray, size: int) -> None:
-    c.sizes[slot] = size
-    for j in range(len(row)):
-        c.rows[slot, j] = row[j]
+def copy_slot(c: Clusters, source: int, target: int) -> None:
+    c.sizes[target] = c.sizes[source]
+    for j in range(len(c.prior)):
+        c.table[j, target] = c.table[j, source]
 
 
-@lean_inline
+@lean
 def clear(c: Clusters, slot: int) -> None:
-    copy_row(c, slot, c.prior, 0)
+    c.sizes[slot] = 0
+    for j in range(len(c.prior)):
+        c.table[j, slot] = c.prior[j]
 
 
 @lean
@@ -53,24 +60,24 @@ def absorb(c: Clusters, slot: int, i: int) -> None:
     """Add a point to a cluster that is yet to be prepared."""
     c.sizes[slot] += 1
     for v in range(len(c.views)):
-        kind, d, column, offset = view(c, v)
-        conjugate.absorb(kind, c.rows[slot, offset:], d, c.data[i, column:])
+        kind, d, column, offset = _view(c, v)
+        conjugate.absorb(kind, c.table[offset:, slot], d, c.data[i, column:])
 
 
 @lean
 def prepare(c: Clusters, slot: int) -> None:
     for v in range(len(c.views)):
-        kind, d, _, offset = view(c, v)
-        conjugate.prepare(kind, c.rows[slot, offset:], d)
+        kind, d, _, offset = _view(c, v)
+        conjugate.prepare(kind, c.table[offset:, slot], d)
 
 
 @lean_inline
-def update(c: Clusters, slot: int, i: int, sign: int) -> bool:
+def update(c: Clusters, slot: int, i: int, sign: float) -> bool:
     c.sizes[slot] += sign
     accurate = True
     for v in range(len(c.views)):
-        kind, d, column, offset = view(c, v)
-        accurate &= conjugate.update(kind, c.rows[slot, offset:], d, c.data[i, column:], 1.0 * sign)
+        kind, d, column, offset = _view(c, v)
+        accurate &= conjugate.update(kind, c.table[offset:, slot], d, c.data[i, column:], sign)
     return accurate
 
 
@@ -78,73 +85,72 @@ def update(c: Clusters, slot: int, i: int, sign: int) -> bool:
 def log_predictive(c: Clusters, slot: int, i: int) -> float:
     total = 0.0
     for v in range(len(c.views)):
-        kind, d, column, offset = view(c, v)
-        total += conjugate.log_predictive(kind, c.rows[slot, offset:], d, c.data[i, column:])
+        kind, d, column, offset = _view(c, v)
+        total += conjugate.log_predictive(kind, c.table[offset:, slot], d, c.data[i, column:])
     return total
 
 
 @lean_inline
 def log_predictives(c: Clusters, i: int, out: np.ndarray) -> None:
-    """`log_predictive` in each cluster and in a new one, with the views in the outer loop."""
-    for j in range(c.count[0] + 1):
-        out[j] = 0.0
+    """`log_predictive` in each cluster and in a new one."""
+    count = c.k[0] + 1
+    for slot in range(lanes.padded(count)):
+        out[slot] = 0.0
     for v in range(len(c.views)):
-        kind, d, column, offset = view(c, v)
-        x = c.data[i, column:]
-        for j in range(c.count[0] + 1):
-            out[j] += conjugate.log_predictive(kind, c.rows[c.slots[j], offset:], d, x)
+        kind, d, column, offset = _view(c, v)
+        conjugate.add_log_predictives(kind, c.table[offset:], count, d, c.data[i, column:], out)
 
 
 @lean
 def log_marginal(c: Clusters, slot: int) -> float:
     total = 0.0
     for v in range(len(c.views)):
-        kind, d, _, offset = view(c, v)
-        row, prior = c.rows[slot, offset:], c.prior[offset:]
+        kind, d, _, offset = _view(c, v)
+        row, prior = c.table[offset:, slot], c.prior[offset:]
         total += conjugate.log_marginal(kind, row, prior, d, c.sizes[slot])
     return total
 
 
 @lean
 def open_slot(c: Clusters) -> None:
-    """Count the empty slot, which has just been filled, as a cluster."""
-    c.count[0] += 1
-    clear(c, c.slots[c.count[0]])
+    """Count slot k, which has just been filled, as a cluster."""
+    c.k[0] += 1
+    clear(c, c.k[0])
 
 
 @lean
 def close_slot(c: Clusters, slot: int) -> None:
-    c.count[0] -= 1
-    k = c.count[0]
-    for j in range(k):
-        if c.slots[j] == slot:
-            c.slots[j], c.slots[k] = c.slots[k], slot
-    clear(c, slot)
+    c.k[0] -= 1
+    last = c.k[0]
+    copy_slot(c, last, slot)
+    clear(c, last)
+    c.label_of[slot], c.label_of[last] = c.label_of[last], c.label_of[slot]
+    c.slot_of[c.label_of[slot]], c.slot_of[c.label_of[last]] = slot, last
 
 
 @lean
 def _rebuild(c: Clusters, slot: int) -> None:
     clear(c, slot)
-    for i in range(len(c.labels)):
-        if c.labels[i] == slot:
+    for i, label in enumerate(c.labels):
+        if label == c.label_of[slot]:
             absorb(c, slot, i)
     prepare(c, slot)
 
 
 @lean_inline
 def take_out(c: Clusters, i: int) -> None:
-    slot, c.labels[i] = c.labels[i], -1
+    slot, c.labels[i] = c.slot_of[c.labels[i]], -1
     if c.sizes[slot] == 1:
         close_slot(c, slot)
-    elif not update(c, slot, i, -1):
+    elif not update(c, slot, i, -1.0):
         _rebuild(c, slot)
 
 
 @lean_inline
 def put_in(c: Clusters, slot: int, i: int) -> None:
-    c.labels[i] = slot
-    update(c, slot, i, 1)
-    if c.sizes[slot] == 1:
+    c.labels[i] = c.label_of[slot]
+    update(c, slot, i, 1.0)
+    if slot == c.k[0]:
         open_slot(c)
 
 
@@ -152,19 +158,19 @@ def put_in(c: Clusters, slot: int, i: int) -> None:
 def _fill(c: Clusters, hyper: np.ndarray) -> None:
     first = 0
     for v in range(len(c.views)):
-        kind, d, _, offset = view(c, v)
+        kind, d, _, offset = _view(c, v)
         if not conjugate.start(kind, c.prior[offset:], d, hyper[first:]):
-            raise ValueError("a hyperparameter of Clustered is invalid; see model.debug()")
+            raise ValueError("a hyperparameter is invalid: a scale must be positive definite")
         conjugate.prepare(kind, c.prior[offset:], d)
         first += conjugate.hyper_count(kind, d)
     clear(c, 0)
     for i, label in enumerate(c.labels):
-        if not 0 <= label <= c.count[0]:
+        if not 0 <= label <= c.k[0]:
             raise ValueError("labels must be numbered by first appearance: use Partition.encode")
-        if label == c.count[0]:
+        if label == c.k[0]:
             open_slot(c)
         absorb(c, label, i)
-    for slot in range(c.count[0]):
+    for slot in range(c.k[0]):
         prepare(c, slot)
 
 
@@ -178,10 +184,18 @@ def gather(labels: np.ndarray, data: np.ndarray, shapes: np.ndarray, hyper: np.n
         views[v, COLUMN], views[v, OFFSET] = column, offset
         column += d
         offset += conjugate.width(kind, d)
-    capacity = len(labels) + SPARE  # rows beyond k are never touched, so they take no memory
-    slots, count, sizes = np.arange(capacity), np.zeros(1, np.int64), np.zeros(capacity, np.int64)
-    rows, prior = np.empty((capacity, offset)), np.zeros(offset)
-    c = Clusters(labels.copy(), slots, count, sizes, rows, prior, data, views)
+    slots = lanes.padded(len(labels) + SPARE)
+    c = Clusters(
+        labels.copy(),
+        np.arange(slots),
+        np.arange(slots),
+        np.zeros(1, np.int64),
+        np.zeros(slots),
+        np.empty((offset, slots)),  # slots far beyond k are never touched, so they take no memory
+        np.zeros(offset),
+        data,
+        views,
+    )
     _fill(c, hyper)
     return c
 
@@ -189,10 +203,10 @@ def gather(labels: np.ndarray, data: np.ndarray, shapes: np.ndarray, hyper: np.n
 @jit
 def by_first_appearance(c: Clusters) -> np.ndarray:
     """Renumber the labels in place, which ends the state's use."""
-    numbers, k = np.zeros(len(c.slots), np.int64), 0
-    for i, slot in enumerate(c.labels):
-        if numbers[slot] == 0:
+    numbers, k = np.zeros(len(c.sizes), np.int64), 0
+    for i, label in enumerate(c.labels):
+        if numbers[label] == 0:
             k += 1
-            numbers[slot] = k
-        c.labels[i] = numbers[slot] - 1
+            numbers[label] = k
+        c.labels[i] = numbers[label] - 1
     return c.labels

@@ -43,11 +43,11 @@ def prepare(kind: int, row: np.ndarray, d: int) -> None:
         poisson.prepare(row)
 
 
-@lean_inline
+@lean
 def update(kind: int, row: np.ndarray, d: int, x: np.ndarray, sign: float) -> bool:
     """Add or remove a point of a prepared row. Return whether the row is still accurate."""
-    if kind == NORMAL:
-        return normal.update(row, d, x, sign)
+    if kind == NORMAL:  # a literal d lets the compiler remove the loops
+        return normal.update(row, 1, x, sign) if d == 1 else normal.update(row, d, x, sign)
     poisson.absorb(row, x[0], sign)
     poisson.prepare(row)
     return True
@@ -57,9 +57,19 @@ def update(kind: int, row: np.ndarray, d: int, x: np.ndarray, sign: float) -> bo
 def log_predictive(kind: int, row: np.ndarray, d: int, x: np.ndarray) -> float:
     if kind == POISSON:
         return poisson.log_predictive(row, x[0])
-    if d == 1:  # a literal lets the compiler remove the loops
-        return normal.log_predictive(row, 1, x)
     return normal.log_predictive(row, d, x)
+
+
+@lean_inline
+def add_log_predictives(
+    kind: int, table: np.ndarray, count: int, d: int, x: np.ndarray, out: np.ndarray
+) -> None:
+    """For the rows in the first `count` columns of a padded table."""
+    if kind == NORMAL:
+        normal.add_log_predictives(table, count, d, x, out)
+    else:
+        for j in range(count):
+            out[j] += poisson.log_predictive(table[:, j], x[0])
 
 
 @lean

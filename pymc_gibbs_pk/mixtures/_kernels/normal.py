@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from ..._kernels.special import log_rising
+from . import lanes
 from .lean import lean, lean_inline
 
 KAPPA, NU, GAMMA_RATIO, LOG_PEAK, SHRINK, ORIGIN = range(6)
@@ -128,11 +129,29 @@ def _distance(row: np.ndarray, d: int, x: np.ndarray) -> float:
 
 
 @lean_inline
+def _log_student(distance: float, nu: float, shrink: float, log_peak: float) -> float:
+    return log_peak - 0.5 * (nu + 1.0) * lanes.log1p(shrink * distance)
+
+
+@lean_inline
 def log_predictive(row: np.ndarray, d: int, x: np.ndarray) -> float:
-    q = row[SHRINK] * _distance(row, d, x)
-    # log1p is three times slower, and matters only under a huge power.
-    log_base = math.log(1.0 + q) if row[NU] < 1e6 else math.log1p(q)
-    return row[LOG_PEAK] - 0.5 * (row[NU] + 1.0) * log_base
+    return _log_student(_distance(row, d, x), row[NU], row[SHRINK], row[LOG_PEAK])
+
+
+@lean_inline
+def add_log_predictives(t: np.ndarray, count: int, d: int, x: np.ndarray, out: np.ndarray) -> None:
+    """`log_predictive` for the first `count` columns of a table, in loops that vectorise."""
+    if d == 1:
+        centred = x[0] - t[ORIGIN, 0]
+        for j in range(lanes.padded(count)):
+            distance = (centred - t[_shift(1, 0), j]) ** 2 / t[_factor(1, 0, 0), j]
+            out[j] += _log_student(distance, t[NU, j], t[SHRINK, j], t[LOG_PEAK, j])
+        return
+    distances = t[_work(d, d - 1)]
+    for j in range(count):
+        distances[j] = _distance(t[:, j], d, x)
+    for j in range(lanes.padded(count)):
+        out[j] += _log_student(distances[j], t[NU, j], t[SHRINK, j], t[LOG_PEAK, j])
 
 
 @lean

@@ -24,7 +24,7 @@ def advance(
     """New labels after so many sweeps, picks and split-merge proposals; the splits; the merges."""
     c, w = gather(labels, data, shapes, hyper), Weights(arguments[2], address, arguments, known)
     sweeps, picks, proposals = moves
-    odds, room, splits, merges = np.empty(len(labels)), np.empty(len(labels), np.int64), 0, 0
+    odds, room, splits, merges = np.empty(len(c.sizes)), np.empty(len(labels), np.int64), 0, 0
     if len(labels) > 1:
         for _ in range(proposals):
             change = split_or_merge(rng, c, w, room)
