@@ -51,7 +51,9 @@ def _plain_loop(y, sweeps, rng):
             total = 0.0
             for j in range(k + 1):
                 c = slots[j]
-                log_t = gammas[sizes[c]] + _log_student(y[i], sizes[c], totals[c], squares[c], mu, b)
+                log_t = gammas[sizes[c]] + _log_student(
+                    y[i], sizes[c], totals[c], squares[c], mu, b
+                )
                 total += math.exp(log_t) * (sizes[c] - ALPHA if j < k else THETA + k * ALPHA)
                 odds[j] = total
             u, j = rng.random() * total, 0

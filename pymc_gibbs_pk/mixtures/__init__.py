@@ -6,14 +6,18 @@ import wrapt
 
 from .clustered import Clustered
 from .components import GammaPoisson, NormalInverseGamma, NormalInverseWishart
+from .default_model import fit_mixture
+from .fit import MixtureFit
 from .step import CollapsedGibbs
 
 __all__ = [
     "Clustered",
     "CollapsedGibbs",
     "GammaPoisson",
+    "MixtureFit",
     "NormalInverseGamma",
     "NormalInverseWishart",
+    "fit_mixture",
 ]
 
 wrapt.register_post_import_hook(

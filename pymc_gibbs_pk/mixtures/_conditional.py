@@ -1,7 +1,7 @@
 """What a model says of one latent partition, given every other variable."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pymc as pm
@@ -11,7 +11,7 @@ from pytensor.tensor import TensorVariable
 from pytensor.tensor.elemwise import DimShuffle
 
 from .._fit import UNCOMPILED
-from .._ops.native import native
+from ._problem import Problem, View, make_problem
 from .clustered import ClusteredRV, check_length
 
 Point = Mapping[str, np.ndarray]
@@ -51,16 +51,6 @@ def dependents(
     return views, [term for term in terms if reaches([term], model.rvs_to_values[partition])]
 
 
-class Problem(NamedTuple):
-    """The last arguments of the sampler's kernel, for one vector of labels."""
-
-    data: np.ndarray
-    shapes: np.ndarray
-    hyper: np.ndarray
-    arguments: np.ndarray
-    known: np.ndarray
-
-
 class Conditional:
     """The full conditional of a partition: its prior, its views, and any other terms."""
 
@@ -79,7 +69,7 @@ class Conditional:
         # Whatever is constant is evaluated once, so a model of constants compiles nothing.
         varies = [not all(isinstance(x, Constant) for x in graph_inputs([t])) for t in tensors]
         self._varying = np.flatnonzero(varies).tolist()
-        self._values = [
+        self._values: list[Any] = [
             None if changes else t.eval(mode=UNCOMPILED)
             for t, changes in zip(tensors, varies, strict=True)
         ]
@@ -97,10 +87,8 @@ class Conditional:
                 total, inputs=model.value_vars, on_unused_input="ignore", **compile_kwargs
             )
 
-    @property
-    def address(self) -> int:
-        """Of the prior's kernel. It differs between processes, so it is not stored."""
-        return native(self.family.kernels.log_weight, None).address
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_problems": {}}  # they hold an address
 
     def problems(self, point: Point, shape: tuple[int, ...]) -> dict[tuple[int, ...], Problem]:
         """A problem for each index into the batch of labels of this shape."""
@@ -109,31 +97,24 @@ class Conditional:
             for i, value in zip(self._varying, fresh, strict=True):
                 self._values[i] = value
         if self._varying or not self._problems:
-            self._problems = {index: self._problem(index, shape) for index in np.ndindex(shape[:-1])}
+            self._problems = {
+                index: self._problem(index, shape) for index in np.ndindex(shape[:-1])
+            }
         return self._problems
 
     def _problem(self, index: tuple[int, ...], shape: tuple[int, ...]) -> Problem:
         batch, n = shape[:-1], shape[-1]
         alpha, parameter, *rest = self._values
-        columns, shapes, hypers = [np.empty((n, 0))], [], [np.empty(0)]
+        views: list[View] = []
         for position, layout in enumerate(self.layouts):
             data, hyper = rest[2 * position : 2 * position + 2]
             if 2 + 2 * position in self._varying:
                 data = layout.read(data)
             check_length(data.shape, layout, n)
-            for one_data, one_hyper in _sharing(index, batch, layout.columns(data), hyper):
-                columns.append(one_data)
-                hypers.append(one_hyper)
-                shapes.append((layout.kind, layout.d))
+            views += [(layout, *x) for x in _sharing(index, batch, layout.columns(data), hyper)]
         if batch:
             alpha, parameter = (np.broadcast_to(x, batch)[index] for x in (alpha, parameter))
-        return Problem(
-            np.ascontiguousarray(np.concatenate(columns, axis=1)),
-            np.array(shapes, dtype=np.int64).reshape(-1, 2),
-            np.concatenate(hypers),
-            np.array([n, 0, alpha, parameter, 0, 0, 0], dtype=np.float64),
-            np.full(n + 1, np.nan),
-        )
+        return make_problem(self.family, n, alpha, parameter, views)
 
 
 def _sharing(

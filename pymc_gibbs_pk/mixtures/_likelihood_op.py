@@ -22,7 +22,9 @@ class LikelihoodOp(Op):
     def __init__(self, kind: int) -> None:
         self.kind = kind
 
-    def make_node(self, labels: TensorVariable, data: TensorVariable, hyper: TensorVariable) -> Apply:
+    def make_node(
+        self, labels: TensorVariable, data: TensorVariable, hyper: TensorVariable
+    ) -> Apply:
         return Apply(self, [labels, data, hyper], [pt.dscalar(), data.type(), hyper.type()])
 
     def perform(self, node: Apply, inputs: list[np.ndarray], storage: list[list[Any]]) -> None:

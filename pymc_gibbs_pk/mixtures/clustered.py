@@ -12,12 +12,13 @@ from pytensor.graph import Variable
 from pytensor.tensor import TensorVariable
 from pytensor.tensor.blockwise import Blockwise
 
-from .._kernels.jit import Kernel, compiled
+from .._kernels.jit import Kernel
 from .._ops import KernelRV, as_float
 from ..distributions.partition import Partition, PartitionRV
 from ._kernels.likelihood import prior_draw, replicate
 from ._layout import Layout
 from ._likelihood_op import LikelihoodOp
+from ._problem import compiled_for_rng
 from .components import Component
 
 
@@ -47,8 +48,9 @@ class ClusteredRV(KernelRV):
         labels, hyper = (np.broadcast_to(x, (*batch, x.shape[-1])) for x in (labels, hyper))
         kind, d, vector = self.layout
         out, no_data = np.empty((*labels.shape, d), self.dtype), np.empty((0, d))
+        draw = compiled_for_rng(replicate)
         for i in np.ndindex(*batch):
-            out[i] = compiled(replicate)(rng, kind, labels[i].copy(), no_data, hyper[i].copy())
+            out[i] = draw(rng, kind, labels[i].copy(), no_data, hyper[i].copy())
         return out if vector else out[..., 0]
 
 
@@ -167,4 +169,6 @@ class Clustered(Distribution):
     @classmethod
     def dist(cls, partition: Any, component: Component, **kwargs: Any) -> TensorVariable:
         layout = _layout(component)
-        return super().dist([_labels(partition), component.hyperparameters], layout=layout, **kwargs)
+        return super().dist(
+            [_labels(partition), component.hyperparameters], layout=layout, **kwargs
+        )

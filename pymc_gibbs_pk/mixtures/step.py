@@ -10,13 +10,14 @@ from pymc.step_methods.compound import BlockedStep, Competence
 from pymc.util import get_random_generator, get_value_vars_from_user_vars
 from pytensor.tensor import TensorVariable
 
-from .._kernels.jit import compiled
-from ._conditional import Conditional, Point, Problem
+from ._conditional import Conditional, Point
 from ._kernels.sampler import advance
+from ._problem import Problem, compiled_for_rng
 from .clustered import is_partition
 
-VISITS_PER_STEP = 1000  # enough work that PyMC's own cost for a draw is the smaller part
-MAX_SWEEPS = 20
+# Points updated in a step: enough to outweigh PyMC's cost for a draw, or the other steps' cost.
+VISITS_ALONE, VISITS_WITH_OTHERS = 500, 4000
+MAX_SWEEPS = 30
 MAX_CHECKED_MOVES = 200  # of a step, when each costs a call of the model's logp
 
 
@@ -39,9 +40,10 @@ class CollapsedGibbs(BlockedStep):
     vars : list of TensorVariable
         Latent `Partition` variables.
     sweeps : int, optional
-        Sweeps in a step. The default is about 1000 / n, from 1 to 20.
+        Sweeps in a step. The default is 500 / n, or 4000 / n if the model has other free
+        variables, kept between 1 and 30.
     picks : int, optional
-        Updates in a step of a random member of a random cluster. The default is n.
+        Updates in a step of a random member of a random cluster. The default is n / 2.
     split_merges : int, optional
         Split-merge proposals in a step.
     """
@@ -78,6 +80,7 @@ class CollapsedGibbs(BlockedStep):
         if sweeps == picks == split_merges == 0:
             raise ValueError("with no sweeps, picks or split_merges the labels would never move")
         self.sweeps, self.picks, self.split_merges = sweeps, picks, split_merges
+        self.visits = VISITS_ALONE if len(model.free_RVs) == 1 else VISITS_WITH_OTHERS
         self.var_names = (self.vars[0].name,)
         self.conditional = Conditional(model, partition, compile_kwargs or {})
         # A trial step refuses a bad start, and compiles once for all chains.
@@ -90,13 +93,17 @@ class CollapsedGibbs(BlockedStep):
         return Competence.IDEAL if is_partition(var) else Competence.INCOMPATIBLE
 
     def _moves(self, n: int) -> tuple[int, int, int]:
-        sweeps = min(-(-VISITS_PER_STEP // n), MAX_SWEEPS) if self.sweeps is None else self.sweeps
-        return int(sweeps), int(n if self.picks is None else self.picks), int(self.split_merges)
+        sweeps = min(-(-self.visits // n), MAX_SWEEPS) if self.sweeps is None else self.sweeps
+        return (
+            int(sweeps),
+            int(n // 2 if self.picks is None else self.picks),
+            int(self.split_merges),
+        )
 
     def _advance(
         self, labels: np.ndarray, problem: Problem, moves: tuple[int, int, int]
     ) -> tuple[np.ndarray, int, int]:
-        return compiled(advance)(self.rng, labels, moves, self.conditional.address, *problem)
+        return compiled_for_rng(advance)(self.rng, labels, moves, *problem)
 
     def _advance_checked(
         self, labels: np.ndarray, problem: Problem, other_logp: Callable[[np.ndarray], float]

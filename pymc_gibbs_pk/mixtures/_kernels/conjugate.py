@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ..._kernels.jit import jit
 from ..._kernels.special import is_count
 from . import normal, poisson
 from .lean import lean, lean_inline
@@ -108,7 +109,7 @@ def draw_parameters(rng: np.random.Generator, kind: int, row: np.ndarray, d: int
         poisson.draw_parameters(rng, row)
 
 
-@lean
+@jit
 def draw_point(
     rng: np.random.Generator, kind: int, row: np.ndarray, d: int, out: np.ndarray
 ) -> None:

@@ -6,9 +6,8 @@ Both are within a few units of the last place, and several times faster than lib
 import math
 
 import numpy as np
-from numba.extending import register_jitable
 
-from ..._kernels.jit import OPTIONS
+from ..._kernels.jit import inline
 
 LANES = 8
 
@@ -18,16 +17,14 @@ _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 _ATANH = tuple(2.0 / (2 * j + 1) for j in range(10))
 _EXP = tuple(1.0 / math.factorial(j) for j in range(14))
 
-_fused = register_jitable(forceinline=True, **OPTIONS | {"fastmath": {"contract"}})
 
-
-@_fused
+@inline
 def padded(count: int) -> int:
     """The next multiple of the number of lanes: a loop's remainder would run one by one."""
     return (count + LANES - 1) & -LANES
 
 
-@_fused
+@inline
 def _polynomial(x: float, coefficients: tuple[float, ...]) -> float:
     """Horner's rule on the even and the odd terms, which halves its latency."""
     even, odd, square = coefficients[-2], coefficients[-1], x * x
@@ -36,7 +33,7 @@ def _polynomial(x: float, coefficients: tuple[float, ...]) -> float:
     return even + x * odd
 
 
-@_fused
+@inline
 def log1p(x: float) -> float:
     """For a finite x >= 0. With 1 + x = 2^e (1 + f), the series is that of 2 atanh(f / (2 + f))."""
     bits = np.float64(1.0 + x).view(np.int64)
@@ -46,7 +43,7 @@ def log1p(x: float) -> float:
     return np.int32(e) * math.log(2.0) + s * _polynomial(s * s, _ATANH)
 
 
-@_fused
+@inline
 def exp(x: float) -> float:
     """For x <= 0. Below -700 it stays at exp(-700)."""
     x = max(x, -700.0)

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from ..._kernels.jit import jit
 from ..._kernels.special import draw_log_gamma, log_rising
 from .lean import lean, lean_inline
 
@@ -40,7 +41,9 @@ def prepare(row: np.ndarray) -> None:
 def log_predictive(row: np.ndarray, x: float) -> float:
     shape = row[SHAPE] + row[TOTAL]
     # The difference of two lgamma values is quicker, until it cancels.
-    rising = math.lgamma(shape + x) - row[LOG_GAMMA] if shape < 1e5 else log_rising(shape, 1.0, x)[0]
+    rising = (
+        math.lgamma(shape + x) - row[LOG_GAMMA] if shape < 1e5 else log_rising(shape, 1.0, x)[0]
+    )
     return row[LOG_ZERO] + rising + x * row[SLOPE]
 
 
@@ -64,7 +67,7 @@ def draw_parameters(rng: np.random.Generator, row: np.ndarray) -> None:
     row[LOG_ZERO] = -math.exp(row[SLOPE])
 
 
-@lean
+@jit
 def draw_point(rng: np.random.Generator, row: np.ndarray) -> float:
     """A draw from the Poisson law that `draw_parameters` left in the row."""
     if -row[LOG_ZERO] > 1e18:

@@ -1,0 +1,157 @@
+"""A mixture fitted in one call."""
+
+import multiprocessing
+import warnings
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pymc as pm
+import xarray as xr
+
+from .._fit import FORMAT_VERSION
+from ..distributions import Partition
+from ..priors import NGG, GibbsPrior
+from ._layout import real_numbers
+from ._record import DRAW_DIMS, make_record, narrow
+from .clustered import Clustered
+from .components import Component, NormalInverseGamma, NormalInverseWishart
+from .fit import MixtureFit
+
+VAR_NAME = "y"
+LARGE_SAMPLE = 5000  # beyond it, fewer draws
+KAPPA = 0.01  # small, so that a cluster far from the centre can still be narrow
+WITHIN = 0.1  # the prior mean of a cluster's variance, as a share of the data's
+MAX_STORED_LABELS = 5 * 10**7
+MAX_R_HAT = 1.01
+
+
+def _scaled_component(data: np.ndarray, names: list[Any]) -> Component:
+    if len(data) < 2:
+        raise ValueError("one point has no spread to scale the defaults by; pass a component")
+    mean, variance = data.mean(axis=0), data.var(axis=0, ddof=1)
+    if (flat := np.flatnonzero((np.ptp(data, axis=0) == 0) | (variance < 1e-290))).size:
+        what = "the data are" if data.ndim == 1 else f"column {names[flat[0]]!r} is"
+        raise ValueError(
+            f"{what} constant, with no spread to scale the defaults by; drop it or pass a component"
+        )
+    if data.ndim == 1:
+        return NormalInverseGamma(mean, KAPPA, 2, WITHIN * variance)
+    return NormalInverseWishart(mean, KAPPA, len(mean) + 3, np.diag(2 * WITHIN * variance))
+
+
+def _coordinates(y: Any, data: np.ndarray) -> dict[str, Any]:
+    index = y.index if isinstance(y, pd.Series | pd.DataFrame) else range(len(data))
+    if data.ndim == 1:
+        return {"item": index}
+    named = isinstance(y, pd.DataFrame) and not isinstance(y.columns, pd.RangeIndex)
+    return {"item": index, "feature": y.columns.map(str) if named else range(data.shape[1])}
+
+
+class _LabelStore:
+    """A callback of `pm.sample` that keeps every `step`-th draw of the labels, in a narrow type."""
+
+    def __init__(self, step: int, callback: Any) -> None:
+        self.step, self.callback = step, callback
+        self.seen: dict[int, int] = defaultdict(int)
+        self.kept: dict[int, list[np.ndarray]] = defaultdict(list)
+
+    def __call__(self, trace: Any, draw: Any) -> None:
+        if not draw.tuning:
+            if self.seen[draw.chain] % self.step == 0:
+                self.kept[draw.chain].append(narrow(draw.point["z"]))
+            self.seen[draw.chain] += 1
+        if self.callback is not None:
+            self.callback(trace=trace, draw=draw)
+
+    def thinned(self, posterior: Any) -> xr.Dataset:
+        """The posterior at the kept draws, with the labels."""
+        part = xr.Dataset(posterior.data_vars).isel(draw=slice(None, None, self.step))
+        labels = [self.kept[chain][: part.sizes["draw"]] for chain in part["chain"].values]
+        return part.assign(z=((*DRAW_DIMS, "item"), np.array(labels)))
+
+
+def _diagnose(posterior: Any) -> None:
+    import arviz as az  # slow to import
+
+    for name, x in posterior.data_vars.items():
+        draws = x.values.astype(float)
+        if len(draws) > 1 and np.ptp(draws) > 0 and (r_hat := float(az.rhat(draws))) > MAX_R_HAT:
+            message = f"the chains disagree on {name} (R-hat {r_hat:.3f}); raise draws and tune"
+            warnings.warn(message, stacklevel=3)
+
+
+def fit_mixture(
+    y: Any,
+    prior: GibbsPrior | None = None,
+    component: Component | None = None,
+    **sample_kwargs: Any,
+) -> MixtureFit:
+    """Fit an NGG mixture of normals, with defaults scaled so that units change no clustering.
+
+    Unlike ``pm.sample``, it stores the labels in a narrow type, thinned to at most 5e7 numbers,
+    and checks the convergence of the number of clusters and the prior's parameters only.
+
+    Parameters
+    ----------
+    y : array_like of shape (n,) or (n, d)
+        A Series or DataFrame keeps its index and the names of its columns.
+    prior : GibbsPrior, optional
+        A prior with fixed parameters. The default is the NGG with α ~ Beta(1, 3) and
+        θ ~ Exponential(1).
+    component : NormalInverseGamma, NormalInverseWishart or GammaPoisson, optional
+        With fixed hyperparameters. The default is centred on the data, with κ = 0.01, and a
+        cluster's variance in each column has a prior mean of a tenth of the data's.
+    **sample_kwargs
+        For ``pm.sample``, such as ``random_seed``. The defaults are 4 chains of 2,000 draws, or of
+        500 for more than 5,000 points, after 500 of warm-up.
+
+    Returns
+    -------
+    MixtureFit
+        Of the variable "y".
+
+    Examples
+    --------
+    .. code-block:: python
+
+        fit = gpk.fit_mixture([1.2, 0.9, 1.1, 7.9, 8.3, 8.0], random_seed=1)
+        fit.partition()
+    """
+    data = real_numbers(y)
+    if data.ndim not in (1, 2) or data.size == 0:
+        raise ValueError(f"y must have shape (n,) or (n, d) and not be empty, not {data.shape}")
+    if isinstance(component, Component) and not component.layout.vector and data.shape[1:] == (1,):
+        data = data[:, 0]
+    coords = _coordinates(y, data)
+    if component is None:
+        component = _scaled_component(data, list(coords.get("feature", ())))
+    draws = 2000 if len(data) <= LARGE_SAMPLE else 500
+    options = {"draws": draws, "tune": 500, "chains": 4} | sample_kwargs
+    if multiprocessing.current_process().daemon:  # such as a Dask worker, which may not fork
+        options.setdefault("cores", 1)
+    diagnose = options.pop("compute_convergence_checks", True)
+    stored = len(data) * options["draws"] * (options["chains"] or 4)
+    store = _LabelStore(max(-(-stored // MAX_STORED_LABELS), 1), options.pop("callback", None))
+
+    with pm.Model(coords=coords, model=None) as model:
+        if prior is None:
+            prior = NGG(pm.Beta("alpha", 1, 3), theta=pm.Exponential("theta", 1))
+        hyperpriors = list(model.free_RVs)
+        z = Partition("z", prior, n=len(data))
+        pm.Deterministic("num_clusters", z.max() + 1)
+        if hyperpriors:
+            # Made before the data are added, which tell these nothing more than the labels do.
+            options.setdefault("step", pm.Slice(hyperpriors, blocked=True))
+        Clustered(VAR_NAME, z, component, observed=data, dims=tuple(coords))
+        names = ["num_clusters", *(x.name for x in hyperpriors)]
+        idata = pm.sample(
+            var_names=names, callback=store, compute_convergence_checks=False, **options
+        )
+
+    if diagnose:
+        _diagnose(idata["posterior"])
+    record = make_record({"posterior": store.thinned(idata["posterior"])}, VAR_NAME, model)
+    idata[f"{MixtureFit.kind}_{VAR_NAME}"] = record.assign_attrs(format_version=FORMAT_VERSION)
+    return MixtureFit(idata, VAR_NAME)
