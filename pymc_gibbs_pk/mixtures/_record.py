@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pymc as pm
 import xarray as xr
 
@@ -21,10 +22,16 @@ def narrow(labels: np.ndarray) -> np.ndarray:
     return labels.astype(np.min_scalar_type(int(labels.max())))
 
 
+def storable(names: Any) -> np.ndarray:
+    """Coordinates that netCDF can hold: numbers, plain dates, or else text."""
+    values = pd.Index(list(names), tupleize_cols=False).to_numpy()
+    return values if values.dtype.kind in "iufM" else np.array([str(x) for x in values])
+
+
 def _coordinates(model: pm.Model, var_name: str, dims: tuple[str, ...]) -> dict[str, Any]:
     named = zip(dims, model.named_vars_to_dims.get(var_name, ()), strict=False)
     return {
-        dim: [str(x) if isinstance(x, tuple) else x for x in model.coords[name]]
+        dim: storable(model.coords[name])
         for dim, name in named
         if model.coords.get(name) is not None
     }

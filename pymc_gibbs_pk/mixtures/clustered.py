@@ -10,14 +10,13 @@ from pymc.logprob.abstract import _logprob
 from pytensor.compile import SharedVariable
 from pytensor.graph import Variable
 from pytensor.tensor import TensorVariable
-from pytensor.tensor.blockwise import Blockwise
 
 from .._kernels.jit import Kernel
-from .._ops import KernelRV, as_float
+from .._ops import KernelRV
 from ..distributions.partition import Partition, PartitionRV
 from ._kernels.likelihood import prior_draw, replicate
 from ._layout import Layout
-from ._likelihood_op import LikelihoodOp
+from ._likelihood import log_likelihood
 from ._problem import compiled_for_rng
 from .components import Component
 
@@ -57,10 +56,7 @@ class ClusteredRV(KernelRV):
 @_logprob.register(ClusteredRV)
 def _clustered_logp(op: ClusteredRV, values: Any, *inputs: Any, **kwargs: Any) -> TensorVariable:
     _rng, _size, labels, hyper = inputs
-    data = op.layout.columns(as_float(values[0]))
-    core = LikelihoodOp(op.layout.kind)
-    batched = labels.ndim > 1 or data.ndim > 2 or hyper.ndim > 1
-    logp = (Blockwise(core) if batched else core)(labels, data, hyper)[0]
+    logp = log_likelihood(op.layout, labels, values[0], hyper)
     message = "the component's hyperparameters are valid (a scale is positive definite)"
     return check_parameters(logp, ~pt.isnan(logp), msg=message)
 

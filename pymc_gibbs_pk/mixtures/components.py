@@ -11,6 +11,7 @@ from .._ops import as_float
 from .._tensors import is_positive
 from ._kernels.conjugate import NORMAL, POISSON
 from ._layout import Layout
+from ._likelihood import concatenate
 
 
 def _positive(x: Any, name: str) -> TensorVariable:
@@ -40,10 +41,7 @@ class Component:
         self, layout: Layout, numbers: list[TensorVariable], *vectors: TensorVariable
     ) -> None:
         self.layout = layout
-        parts = [*(x[..., None] for x in numbers), *vectors]
-        ndim = max(x.ndim for x in parts)
-        parts = [pt.atleast_Nd(x, n=ndim) for x in parts]
-        self.hyperparameters = pt.concat_with_broadcast(parts, axis=-1)
+        self.hyperparameters = concatenate([*(x[..., None] for x in numbers), *vectors])
 
 
 class NormalInverseGamma(Component):

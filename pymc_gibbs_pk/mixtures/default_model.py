@@ -10,11 +10,10 @@ import pandas as pd
 import pymc as pm
 import xarray as xr
 
-from .._fit import FORMAT_VERSION
 from ..distributions import Partition
 from ..priors import NGG, GibbsPrior
 from ._layout import real_numbers
-from ._record import DRAW_DIMS, make_record, narrow
+from ._record import DRAW_DIMS, narrow, storable
 from .clustered import Clustered
 from .components import Component, NormalInverseGamma, NormalInverseWishart
 from .fit import MixtureFit
@@ -42,11 +41,8 @@ def _scaled_component(data: np.ndarray, names: list[Any]) -> Component:
 
 
 def _coordinates(y: Any, data: np.ndarray) -> dict[str, Any]:
-    index = y.index if isinstance(y, pd.Series | pd.DataFrame) else range(len(data))
-    if data.ndim == 1:
-        return {"item": index}
-    named = isinstance(y, pd.DataFrame) and not isinstance(y.columns, pd.RangeIndex)
-    return {"item": index, "feature": y.columns.map(str) if named else range(data.shape[1])}
+    axes = y.axes if isinstance(y, pd.Series | pd.DataFrame) else map(range, data.shape)
+    return dict(zip(("item", "feature")[: data.ndim], map(storable, axes), strict=False))
 
 
 class _LabelStore:
@@ -126,7 +122,7 @@ def fit_mixture(
         data = data[:, 0]
     coords = _coordinates(y, data)
     if component is None:
-        component = _scaled_component(data, list(coords.get("feature", ())))
+        component = _scaled_component(data, np.ravel(coords.get("feature")).tolist())
     draws = 2000 if len(data) <= LARGE_SAMPLE else 500
     options = {"draws": draws, "tune": 500, "chains": 4} | sample_kwargs
     if multiprocessing.current_process().daemon:  # such as a Dask worker, which may not fork
@@ -152,6 +148,8 @@ def fit_mixture(
 
     if diagnose:
         _diagnose(idata["posterior"])
-    record = make_record({"posterior": store.thinned(idata["posterior"])}, VAR_NAME, model)
-    idata[f"{MixtureFit.kind}_{VAR_NAME}"] = record.assign_attrs(format_version=FORMAT_VERSION)
+    thinned = {"posterior": store.thinned(idata["posterior"])}
+    MixtureFit(thinned, VAR_NAME, model)  # adds its record, which then moves to the full trace
+    for group in thinned.keys() - {"posterior"}:
+        idata[group] = thinned[group]
     return MixtureFit(idata, VAR_NAME)

@@ -8,9 +8,11 @@ import pytensor
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pymc.sampling.mcmc import assign_step_methods
+from pymc.step_methods import CompoundStep
 from scipy import special, stats
 
 import pymc_gibbs_pk as gpk
+from pymc_gibbs_pk._fit import UNCOMPILED
 from tests.mixtures.exact import NORMAL, POISSON, QUIET, WISHART, log_joint, mixture
 from tests.support import FALSE_ALARM, assert_frequencies, assert_uniform
 
@@ -64,13 +66,15 @@ def test_joint_distribution_with_free_hyperparameters(real_backend):
         data, component = pm.Data("data", np.zeros(n)), gpk.NormalInverseGamma(mu, 0.3, 3, 2**log_b)
         y = gpk.Clustered("y", z, component, observed=data)
         nuts = pm.NUTS([model["x"]], step_scale=0.6, rng=2)
-        step = pm.CompoundStep([nuts, gpk.CollapsedGibbs([z], sweeps=1, rng=3)])
+        step = CompoundStep([nuts, gpk.CollapsedGibbs([z], sweeps=1, rng=3)])
     step.stop_tuning()
-    draw_prior = pm.compile([], [model["x"], z], random_seed=4)
-    draw_data = pm.compile([model["x"], z], y, random_seed=5)
+    draw_data = pm.compile([model["x"], z], y, mode=UNCOMPILED, random_seed=5)
+    x = pm.Normal.dist(shape=(4, 20_000))
+    labels = gpk.Partition.dist(gpk.NGG(pm.math.sigmoid(x[0]), beta=pm.math.exp(x[1])), n)
+    x, labels = pm.draw([x.T, labels], mode=UNCOMPILED, random_seed=4)
     ends = []
-    for _ in range(500):
-        point = dict(zip("xz", draw_prior(), strict=True))
+    for i in range(400):
+        point = {"x": x[i].copy(), "z": labels[i]}
         for _ in range(6):
             data.set_value(draw_data(point["x"], point["z"]))
             point = step.step(point)[0]
@@ -78,19 +82,27 @@ def test_joint_distribution_with_free_hyperparameters(real_backend):
     *coordinates, k = np.transpose(ends)
     for x in coordinates:
         assert_uniform(stats.norm.cdf(x))
-    prior_k = [draw_prior()[1].max() for _ in range(20_000)]
+    prior_k = labels[len(ends) :].max(axis=1)
     table = [np.bincount(np.asarray(x, dtype=int), minlength=n) for x in (k, prior_k)]
     assert stats.chi2_contingency(table).pvalue > FALSE_ALARM
 
 
-def test_numba_backend_agrees_without_object_mode():
+@pytest.mark.parametrize("mode", ["NUMBA", "JAX"])
+def test_backends_agree(mode):
     """The settings of pytest make a warning of object mode an error."""
-    b = pytensor.tensor.dvector("b")
+    if mode == "JAX":
+        pytest.importorskip("jax")
+    b = pytensor.tensor.dvector("b", shape=(2,))
     y = gpk.Clustered.dist([0, 1, 0, 0, 1, 2, 2, 0], gpk.NormalInverseGamma(0.3, 0.4, 1.7, b))
     logp = pm.logp(y, NORMAL.y)
-    outputs = [logp, pytensor.grad(logp.sum(), b)]
-    results = [pm.compile([b], outputs, mode=mode)([0.5, 2.0]) for mode in ("NUMBA", None)]
+    outputs = [logp, pytensor.grad(logp @ [1.0, 3.0], b)]
+    results = [pm.compile([b], outputs, mode=x)([0.5, 2.0]) for x in (mode, None)]
     assert_allclose(*results, rtol=1e-12)
+    with pytest.raises(NotImplementedError, match="second derivatives"):
+        pytensor.grad(outputs[1].sum(), b)
+
+
+def test_draws_on_the_numba_backend():
     counts = gpk.Clustered.dist(np.arange(2000), POISSON.component)
     law = stats.nbinom(1.3, 0.4 / 1.4).pmf(np.arange(200))
     assert_frequencies(

@@ -9,6 +9,8 @@ from ..._kernels.jit import Kernel, jit
 from . import conjugate, normal
 from .lean import lean
 
+HEADER = 5  # the kind, d, and the numbers of labels, points and hyperparameters
+
 
 @lean
 def _fill(
@@ -69,20 +71,45 @@ def _marginal(
 
 
 @jit
-def log_likelihood(
-    kind: int, labels: np.ndarray, data: np.ndarray, hyper: np.ndarray
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """The log density, or NaN for invalid parameters, and its partials in `data` and `hyper`."""
-    slopes, gradient = np.zeros(data.shape), np.zeros(len(hyper))
-    d, total = data.shape[1], 0.0 if len(labels) == len(data) else -np.inf
+def _log_likelihood(
+    kind: int,
+    labels: np.ndarray,
+    data: np.ndarray,
+    hyper: np.ndarray,
+    slopes: np.ndarray,
+    gradient: np.ndarray,
+) -> float:
+    total = 0.0 if len(labels) == len(data) else -np.inf
     for i in range(len(data)):
-        total += conjugate.log_base(kind, d, data[i])
+        total += conjugate.log_base(kind, data.shape[1], data[i])
     if total == -np.inf:
-        return total, slopes, gradient
+        return total
     rows, sizes = posterior(kind, labels, data, hyper)
     if len(rows) == 0:
-        return np.nan, slopes, gradient
-    return total + _marginal(kind, labels, data, rows, sizes, slopes, gradient), slopes, gradient
+        return np.nan
+    return total + _marginal(kind, labels, data, rows, sizes, slopes, gradient)
+
+
+@jit
+def log_likelihoods(table: np.ndarray, out: np.ndarray) -> None:
+    """Log densities of samples that lie end to end in one row, which any backend can pass.
+
+    A sample is a header, its labels, its data and its hyperparameters. In `out`, the first row
+    has its log density under the header, and the second has the partial in each entry.
+    """
+    x, partials, first = table[0], out[1], 0
+    out.fill(0.0)
+    while first < len(x):
+        kind, d, count = int(x[first]), int(x[first + 1]), int(x[first + 2])
+        n, start = int(x[first + 3]), first + HEADER + count
+        stop = start + n * d
+        end = stop + int(x[first + 4])
+        labels = np.empty(count, np.int64)
+        for i in range(count):
+            labels[i] = x[first + HEADER + i]
+        data, slopes = x[start:stop].reshape(n, d), partials[start:stop].reshape(n, d)
+        out[0, first] = _log_likelihood(kind, labels, data, x[stop:end], slopes, partials[stop:end])
+        first = end
 
 
 @jit
