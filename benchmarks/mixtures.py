@@ -129,7 +129,7 @@ def rows() -> Iterator[Row]:
 
     y = rng.normal(rng.choice([-4.0, 0.0, 5.0], size=10_000, p=[0.3, 0.5, 0.2]))
     job = "Mixture on 10,000 points, one ESS of K"
-    yield Row(job, _ours(y, 3000, rng), "Plain numba loop", _plain(y, 6000, rng), target=2)
+    yield Row(job, _ours(y, 6000, rng), "Plain numba loop", _plain(y, 8000, rng), target=2)
 
     with pm.Model() as model:
         component = gpk.NormalInverseGamma(0, KAPPA, A, pm.HalfNormal("b"))

@@ -122,7 +122,7 @@ def fit_mixture(
         data = data[:, 0]
     coords = _coordinates(y, data)
     if component is None:
-        component = _scaled_component(data, np.ravel(coords.get("feature")).tolist())
+        component = _scaled_component(data, np.ravel(coords.get("feature", [])).tolist())
     draws = 2000 if len(data) <= LARGE_SAMPLE else 500
     options = {"draws": draws, "tune": 500, "chains": 4} | sample_kwargs
     if multiprocessing.current_process().daemon:  # such as a Dask worker, which may not fork

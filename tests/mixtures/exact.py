@@ -79,7 +79,7 @@ CASES = {"normal": NORMAL, "wishart": WISHART, "poisson": POISSON}
 
 
 def log_joint(prior, n, *cases):
-    """Every partition of n items, and its log joint density with the first n points of each case."""
+    """Every partition of n items, and its log joint density with each case's first n points."""
     partitions = set_partitions(n)
     total = pm.logp(gpk.Partition.dist(prior, n), partitions).eval()
     return partitions, total + sum(case.head(n).log_likelihoods(partitions) for case in cases)
