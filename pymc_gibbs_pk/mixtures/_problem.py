@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
+from llvmlite.binding import address_of_symbol
 from pytensor import config
 
 from .._kernels.jit import OPTIONS, Kernel, cacheable
-from .._ops.native import arguments, native
+from .._ops.native import arguments, symbol
 from ..priors import GibbsPrior
 from ._layout import Layout
 
@@ -39,7 +40,7 @@ def make_problem(
     family: type[GibbsPrior], n: int, alpha: float, parameter: float, views: Sequence[View]
 ) -> Problem:
     return Problem(
-        native(family.kernels.log_weight, None).address,
+        address_of_symbol(symbol(family.kernels.log_weight, None)),
         np.ascontiguousarray(np.concatenate([np.empty((n, 0)), *(v[1] for v in views)], axis=1)),
         np.array([(layout.kind, layout.d) for layout, _, _ in views], np.int64).reshape(-1, 2),
         np.concatenate([np.empty(0), *(hyper for _, _, hyper in views)]),

@@ -14,7 +14,7 @@ from .lean import lean, lean_inline
 class Weights(NamedTuple):
     alpha: float
     address: int
-    """Of `native(log_weight)`. A kernel as an argument would compile a sampler for each family."""
+    """Of the native `log_weight`. A kernel as an argument would compile a sampler per family."""
     arguments: np.ndarray
     """n, k, α and the prior's parameter; then room for the kernel's three results."""
     known: np.ndarray
