@@ -45,7 +45,10 @@ def test_data_as_users_hold_them():
 
 @pytest.mark.parametrize(
     "index",
-    [pd.MultiIndex.from_product([range(20), ["a", "b"]]), pd.date_range("2020", periods=40, tz="UTC")],
+    [
+        pd.MultiIndex.from_product([range(20), ["a", "b"]]),
+        pd.date_range("2020", periods=40, tz="UTC"),
+    ],
     ids=["levels", "zoned dates"],
 )
 def test_any_index_can_be_saved(index, tmp_path):

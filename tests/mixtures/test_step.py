@@ -114,7 +114,7 @@ def test_impossible_starts_are_refused():
     with pytest.raises(ValueError, match="first appearance"):
         pm.sample(model=model, initvals={"z": np.array([1, 0, 0])}, **QUIET)
     with pytest.raises(ValueError, match="alpha < 1"):
-        pm.sample(model=mixture(gpk.NGG(1.5, beta=1), 3), **QUIET)
+        chain(mixture(gpk.NGG(1.5, beta=1), 3), 1)
     pm.Potential("never", pt.switch(model["z"].max() > 5, 0.0, -np.inf), model=model)
     with pytest.raises(ValueError, match="initvals"):
         pm.sample(model=model, **QUIET)
