@@ -11,7 +11,16 @@ from .distributions import (
     StickBreakingWeights,
     TemperedStable,
 )
-from .mixtures import *  # noqa: F403
+from .elicitation import match_prior
+from .mixtures import (
+    Clustered,
+    CollapsedGibbs,
+    GammaPoisson,
+    MixtureFit,
+    NormalInverseGamma,
+    NormalInverseWishart,
+    fit_mixture,
+)
 from .priors import (
     NGG,
     DirichletProcess,
@@ -21,25 +30,52 @@ from .priors import (
     PitmanYor,
     PoissonKingman,
 )
-from .species import *  # noqa: F403
+from .species import (
+    SpeciesFit,
+    compare,
+    fit_species,
+    holdout,
+    plot_accumulation,
+    plot_discovery,
+    plot_frequencies,
+    plot_holdout,
+    plot_prior_blocks,
+)
 from .spectrum import Spectrum
 
 __all__ = [
     "NGG",
     "AlphaDiversity",
     "BlockSizes",
+    "Clustered",
+    "CollapsedGibbs",
     "DirichletProcess",
+    "GammaPoisson",
     "GibbsPrior",
+    "MixtureFit",
     "NewBlocks",
+    "NormalInverseGamma",
+    "NormalInverseWishart",
     "NormalizedInverseGaussian",
     "NormalizedStable",
     "NumBlocks",
     "Partition",
     "PitmanYor",
     "PoissonKingman",
+    "SpeciesFit",
     "Spectrum",
     "StickBreakingWeights",
     "TemperedStable",
+    "compare",
     "datasets",
+    "fit_mixture",
+    "fit_species",
+    "holdout",
     "log_stirling",
+    "match_prior",
+    "plot_accumulation",
+    "plot_discovery",
+    "plot_frequencies",
+    "plot_holdout",
+    "plot_prior_blocks",
 ]

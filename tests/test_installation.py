@@ -72,6 +72,8 @@ def is_count(x):
 
 def test_the_main_job(tmp_path):
     text = output(start(tmp_path, "-m", "pymc_gibbs_pk"))
-    assert float(re.search(r"^alpha +(\S+)", text, re.MULTILINE)[1]) == pytest.approx(0.67, abs=0.01)
+    assert float(re.search(r"^alpha +(\S+)", text, re.MULTILINE)[1]) == pytest.approx(
+        0.67, abs=0.01
+    )
     for word in "beta", "p_new", "ess_bulk", "r_hat", "divergences: 0", "new genes":
         assert word in text

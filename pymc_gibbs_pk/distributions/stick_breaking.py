@@ -60,7 +60,7 @@ class StickBreakingWeights(GibbsDistribution, SimplexContinuous):
 
     The density is exact, but a mixture on these weights puts all later blocks in one component.
     The remainder falls only like :math:`K^{1 - 1/\alpha}`: at β = 1 and K = 20 it averages about
-    0.4% for α = 0.25, 14% for α = 0.5 and 52% for α = 0.75. See `remainder`. Sorted, the weights
+    0.15% for α = 0.25, 9% for α = 0.5 and 44% for α = 0.75. See `remainder`. Sorted, the weights
     that exceed the remainder are the largest atoms of the whole measure.
 
     ========  =========================================

@@ -1,6 +1,5 @@
 """Species discovery: fits, forecasts, checks and plots."""
 
-from ..elicitation import match_prior
 from .default_model import fit_species
 from .evidence import compare
 from .fit import SpeciesFit
@@ -18,7 +17,6 @@ __all__ = [
     "compare",
     "fit_species",
     "holdout",
-    "match_prior",
     "plot_accumulation",
     "plot_discovery",
     "plot_frequencies",

@@ -119,7 +119,9 @@ def fit_species(spectrum: Any, prior: type[GibbsPrior] = NGG, **sample_kwargs: A
             "write the model and pass it to SpeciesFit"
         )
     if len(spectrum.batch_shape) > 1:
-        raise ValueError(f"fit_species takes one sample or a list, not shape {spectrum.batch_shape}")
+        raise ValueError(
+            f"fit_species takes one sample or a list, not shape {spectrum.batch_shape}"
+        )
     options = SAMPLER_DEFAULTS | sample_kwargs
     if "target_accept" in options.get("nuts", ()):
         del options["target_accept"]

@@ -131,7 +131,9 @@ def compare(spectrum: Any, hyperpriors: Mapping[str, Any] | None = None) -> pd.D
     if unknown := given.keys() - DEFAULT_HYPERPRIORS.keys():
         raise ValueError(f'the keys of hyperpriors are "alpha", "beta" and "theta", not {unknown}')
     if len(spectrum.batch_shape) > 1:
-        raise ValueError(f"compare takes one sample or a list of them, not shape {spectrum.batch_shape}")
+        raise ValueError(
+            f"compare takes one sample or a list of them, not shape {spectrum.batch_shape}"
+        )
     axes = {name: _axis(name, law) for name, law in (DEFAULT_HYPERPRIORS | given).items()}
     scales = (
         "theta",

@@ -58,7 +58,9 @@ def holdout(
     if not 0 < fraction < 1:
         raise ValueError(f"fraction must be between 0 and 1, not {fraction}")
     if len(spectrum.batch_shape) > 1:
-        raise ValueError(f"holdout takes one sample or a list of them, not shape {spectrum.batch_shape}")
+        raise ValueError(
+            f"holdout takes one sample or a list of them, not shape {spectrum.batch_shape}"
+        )
     if spectrum.batch_shape:
         parts = [split(rng, sample, fraction) for sample in spectrum]
         kept = Spectrum.stack([part for part, _ in parts], spectrum.names)
