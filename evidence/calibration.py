@@ -40,6 +40,11 @@ def tempered_stable(**data: object) -> None:
     gpk.TemperedStable("y", *law, shape=10, **data)
 
 
+def given_total_mass(**data: object) -> None:
+    alpha, mass = pm.Beta("alpha", 5, 5), pm.LogNormal("mass", 0, 0.5)
+    gpk.BlockSizes("y", gpk.PoissonKingman(alpha, mass, delta=1), n=200, **data)
+
+
 def nuts_ranks(
     build: Callable[..., None], replicates: int, rng: np.random.Generator
 ) -> dict[str, np.ndarray]:
@@ -67,7 +72,10 @@ def nuts_ranks(
 
 
 MODELS = {
-    **{f.__name__: partial(nuts_ranks, f) for f in (block_sizes, num_blocks, tempered_stable)},
+    **{
+        f.__name__: partial(nuts_ranks, f)
+        for f in (block_sizes, num_blocks, tempered_stable, given_total_mass)
+    },
     "mixture": calibration_mixture.ranks,
 }
 
