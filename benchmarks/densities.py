@@ -75,6 +75,14 @@ def stable_logp(t, alpha, delta, gamma):
     return pm.logp(gpk.TemperedStable.dist(alpha, delta, gamma), t)
 
 
+def as_nuts_calls_it(t, parameters, backend):
+    """One vector in, and the logp and one vector out."""
+    with pm.Model() as model:
+        gpk.TemperedStable("t", *map(pm.Flat, ("alpha", "delta", "gamma")), observed=t)
+    function = model.logp_dlogp_function(ravel_inputs=True, mode=BACKENDS[backend])
+    return partial(function._pytensor_function, np.array(parameters))
+
+
 def stable_rows() -> Iterator[Row]:
     alpha, size = RNG.uniform(0.15, 0.9), 10_000
     theirs = run_r(
@@ -96,6 +104,10 @@ def stable_rows() -> Iterator[Row]:
         ):
             ours = cpu_seconds(compiled(stable_logp, *inputs, backend=backend)) / np.size(inputs[0])
             yield Row(f"`TemperedStable` logp, {job}, {backend}", ours, "FMStable", peer, 2)
+        ours = cpu_seconds(as_nuts_calls_it(t[0], (alpha, 1, betas[0]), backend))
+        yield Row(f"The one point, as NUTS calls it, {backend}", ours, "FMStable", one, 2)
+        product = compiled(lambda t, a, d, g: t * a * d * g, 1, 1, 1, 1, backend=backend)
+        yield Row(f"PyTensor's own cost: a product of 4 scalars, {backend}", cpu_seconds(product))
 
 
 def other_rows() -> Iterator[Row]:

@@ -225,7 +225,8 @@ class Spectrum:
         if not self.batch_shape:
             return f"Spectrum(n={self.n}, k={self.k}, singletons={self.singletons})"
         n, k = self.n, self.k
-        return f"Spectrum(batch_shape={self.batch_shape}, n={n.min()}..{n.max()}, k={k.min()}..{k.max()})"
+        ranges = f"n={n.min()}..{n.max()}, k={k.min()}..{k.max()}"
+        return f"Spectrum(batch_shape={self.batch_shape}, {ranges})"
 
 
 def is_ordered(sizes: Any, multiplicities: Any) -> Any:

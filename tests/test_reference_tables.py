@@ -26,7 +26,13 @@ def with_gradients(build, *arrays):
 def assert_within(got, reference, relative, absolute=0.0):
     """The bound is relative * max(1, |reference|) + absolute. Empty cells have no reference."""
     excess = abs(got - reference) / (relative * np.maximum(1, abs(reference)) + absolute)
-    np.testing.assert_array_less(excess[~np.isnan(reference)], 1)
+    excess = excess[~np.isnan(reference)]
+    print(f"{excess.size} rows, worst error {excess.max():.1e} of the bound")
+    np.testing.assert_array_less(excess, 1)
+
+
+def assert_close(got, reference, relative):
+    assert_within(got, reference, 0.0, relative * abs(reference) + 1e-300)
 
 
 @pytest.mark.parametrize(
@@ -80,16 +86,16 @@ def test_tempered_stable_tails_and_quantiles():
 def test_moments():
     rows = table("blocks_moments")
     prior = gpk.NGG(rows["alpha"], rows["beta"])
-    np.testing.assert_allclose(prior.mean_blocks(rows["n"]).eval(), rows["mean"], rtol=1e-8)
-    np.testing.assert_allclose(prior.variance_blocks(rows["n"]).eval(), rows["variance"], rtol=1e-6)
+    assert_close(prior.mean_blocks(rows["n"]).eval(), rows["mean"], 1e-8)
+    assert_close(prior.variance_blocks(rows["n"]).eval(), rows["variance"], 1e-6)
 
 
 def test_forecasts():
     rows = table("new_blocks")
     prior, state = gpk.NGG(rows["alpha"], rows["beta"]), (rows["n"], rows["k"], rows["m"])
     expected, discovery = prior.expected_new_blocks(*state), prior.discovery_probability(*state)
-    np.testing.assert_allclose(expected.eval(), rows["expected_new"], rtol=1e-8)
-    np.testing.assert_allclose(discovery.eval(), rows["discovery_probability"], rtol=1e-8)
+    assert_close(expected.eval(), rows["expected_new"], 1e-8)
+    assert_close(discovery.eval(), rows["discovery_probability"], 1e-8)
 
 
 def test_tweedie_densities(shared_data):

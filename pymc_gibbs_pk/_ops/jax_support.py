@@ -20,7 +20,7 @@ def _funcify_kernel(op: KernelOp, node: Apply, **kwargs: Any) -> Callable[..., A
     @jax.custom_jvp
     def call(*inputs: jax.Array) -> tuple[jax.Array, ...]:
         # One array each way: a callback's cost is mostly per array.
-        table = jnp.stack(inputs, axis=-1)
+        table = jnp.stack(jnp.broadcast_arrays(*inputs), axis=-1)
         result = jax.ShapeDtypeStruct((*table.shape[:-1], count), table.dtype)
         out = jax.pure_callback(evaluate, result, table, vmap_method="expand_dims")
         return tuple(out[..., row] for row in range(count))

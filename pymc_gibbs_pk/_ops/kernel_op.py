@@ -7,11 +7,12 @@ import numpy as np
 import pytensor.tensor as pt
 from pytensor.gradient import DisconnectedType
 from pytensor.graph import Apply, Op
+from pytensor.graph.replace import _vectorize_node
 from pytensor.tensor import TensorVariable
 
 from .._kernels.family import Family
 from .._kernels.jit import Kernel
-from .native import arguments, evaluate, python_caller, result_count
+from .native import arguments, evaluate, evaluate_at, result_count
 
 RELATIVE_STEP = 1e-5  # of central differences: truncation and rounding are then both small
 
@@ -21,8 +22,19 @@ def as_float(x: Any) -> TensorVariable:
     return pt.as_tensor(x, dtype="float64").astype("float64")
 
 
+def _aligned(tensors: Sequence[TensorVariable]) -> list[TensorVariable]:
+    """Broadcast all but the scalars, which the Op repeats by itself."""
+    arrays = iter(pt.broadcast_arrays(*(x for x in tensors if x.ndim)))
+    return [next(arrays) if x.ndim else x for x in tensors]
+
+
+def _first_array(inputs: Sequence[Any]) -> int:
+    """The position of an input that has the shape of the results."""
+    return next((i for i, x in enumerate(inputs) if x.ndim), 0)
+
+
 class KernelOp(Op):
-    """Apply a scalar kernel along vectors of one length.
+    """Apply a scalar kernel elementwise, to scalars and to arrays of one shape.
 
     Parameters
     ----------
@@ -50,8 +62,6 @@ class KernelOp(Op):
     ) -> None:
         self.source, self.family, self.batch = source, family, batch
         self.wrt, self.exact = wrt, exact
-        counts = len(arguments(self.kernel)), result_count(self.kernel)
-        self.gufunc_signature = "->".join(",".join(["(m)"] * count) for count in counts)
 
     def __str__(self) -> str:
         return f"{self.source.__module__.rpartition('.')[2]}.{self.source.__name__}"
@@ -62,22 +72,29 @@ class KernelOp(Op):
 
     def apply(self, *args: Any, result: int = 0) -> TensorVariable:
         """One of the kernel's results, for tensors that broadcast."""
-        tensors = pt.broadcast_arrays(*map(as_float, args))
-        flat = self(*(tensor.ravel() for tensor in tensors), return_list=True)[result]
-        return pt.specify_shape(flat.reshape(tensors[0].shape), tensors[0].type.shape)
+        tensors = [as_float(arg) for arg in args]
+        inputs = _aligned([x.squeeze() if all(x.type.broadcastable) else x for x in tensors])
+        return pt.atleast_Nd(
+            self.make_node(*inputs).outputs[result], n=max(x.ndim for x in tensors)
+        )
 
     def evaluate(self, *args: Any) -> np.ndarray:
         """All of the kernel's results along the first axis, for arrays that broadcast."""
         return evaluate(self.kernel, self.batch, *args)
 
     def make_node(self, *inputs: TensorVariable) -> Apply:
-        shape = next((x.type.shape for x in inputs if x.type.shape != (None,)), (None,))
-        outputs = [pt.dvector(shape=shape) for _ in range(result_count(self.kernel))]
-        return Apply(self, inputs, outputs)
+        result = inputs[_first_array(inputs)].type
+        return Apply(self, inputs, [result() for _ in range(result_count(self.kernel))])
+
+    def infer_shape(self, *args: Any) -> list[Any]:
+        node, shapes = args[-2:]  # PyTensor 2 passes the graph first
+        return [shapes[_first_array(node.inputs)]] * len(node.outputs)
 
     def perform(self, node: Apply, inputs: list[np.ndarray], storage: list[list[Any]]) -> None:
-        for i, row in enumerate(python_caller(self.kernel, self.batch)(*inputs)):
-            storage[i][0] = row
+        shape = inputs[_first_array(inputs)].shape if node.outputs[0].ndim else ()
+        results = evaluate_at(self.kernel, self.batch, inputs, shape)
+        for i, cell in enumerate(storage):
+            cell[0] = results[i, ...]
 
     def jacobian_column(
         self, call: Callable[..., Any], inputs: Sequence[Any], outputs: Sequence[Any], index: int
@@ -106,7 +123,19 @@ class KernelOp(Op):
             )
             pairs = zip(cotangents, column, strict=True)
             terms = [g * slope for g, slope in pairs if not isinstance(g.type, DisconnectedType)]
-            gradients[index] = sum(terms[1:], terms[0])
+            total = sum(terms[1:], terms[0])
+            gradients[index] = total if inputs[index].ndim else total.sum()
         return gradients
 
     L_op = pullback  # its name in PyTensor 2
+
+
+@_vectorize_node.register(KernelOp)
+def _vectorize(op: KernelOp, node: Apply, *batched: TensorVariable) -> list[TensorVariable]:
+    """A batch is one call of the kernel, on larger arrays."""
+    ndim = node.outputs[0].ndim
+    padded = [
+        pt.shape_padright(new, ndim) if new.ndim and not old.ndim else new
+        for old, new in zip(node.inputs, batched, strict=True)
+    ]
+    return op.make_node(*_aligned(padded)).outputs

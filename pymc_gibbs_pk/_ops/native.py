@@ -1,6 +1,7 @@
 """A kernel as one C function over a table, compiled once and shared by every backend."""
 
 import inspect
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -46,33 +47,48 @@ def symbol(kernel: Kernel, batch: Kernel | None) -> str:
     return name
 
 
-def caller(kernel: Kernel, batch: Kernel | None) -> Kernel:
-    """A function for numba from vectors of one length to a tuple of them.
+def _external(kernel: Kernel, batch: Kernel | None) -> Any:
+    """The kernel by its symbol. Linking it in would optimise it again for every caller."""
+    return types.ExternalFunction(symbol(kernel, batch), _SIGNATURE)
 
-    It calls the kernel by its symbol. Linking it in would optimise it again for every model.
-    """
-    names, n_out = [f"x{row}" for row in range(len(arguments(kernel)))], result_count(kernel)
-    copy = "; ".join(f"table[{row}, i] = {name}[i]" for row, name in enumerate(names))
-    lines = [
-        "m = len(x0)",
-        f"table, out = empty(({len(names)}, m)), empty(({n_out}, m))",
-        f"for i in range(m): {copy}",
-        "call(table.ctypes, out.ctypes, m)",
-        "return " + "".join(f"out[{row}], " for row in range(n_out)),
-    ]
-    scope = {"empty": np.empty, "call": types.ExternalFunction(symbol(kernel, batch), _SIGNATURE)}
-    return cacheable(batch or kernel, ", ".join(names), "\n".join(lines), "caller", **scope)
+
+def graph_caller(kernel: Kernel, batch: Kernel | None, ndims: Sequence[int]) -> Kernel:
+    """A function for numba, from scalars and arrays of one shape to the kernel's results."""
+    names, n_out = [f"x{row}" for row in range(len(ndims))], result_count(kernel)
+    arrays = [name for name, ndim in zip(names, ndims, strict=True) if ndim]
+    lines = [f"shape, m = {arrays[0]}.shape, {arrays[0]}.size" if arrays else "m = 1"]
+    lines += [f"if {x}.shape != shape: raise ValueError('shapes differ')" for x in arrays[1:]]
+    lines += [f"table, out = empty(({len(names)}, m)), empty(({n_out}, m))"]
+    for row, (x, ndim) in enumerate(zip(names, ndims, strict=True)):
+        lines += [f"flat{row} = {x}.ravel()"] * (ndim > 1)
+        entry = (f"{x}[()]", f"{x}[i]", f"flat{row}[i]")[min(ndim, 2)]
+        lines += [f"for i in range(m): table[{row}, i] = {entry}"]
+    result = ("array(out[{}, 0])", "out[{}]", "out[{}].reshape(shape)")[min(max(ndims), 2)]
+    lines += ["call(table.ctypes, out.ctypes, m)"]
+    lines += ["return " + ", ".join(map(result.format, range(n_out)))]
+    scope = {"empty": np.empty, "array": np.array, "call": _external(kernel, batch)}
+    role = "graph_" + "_".join(map(str, ndims))
+    return cacheable(batch or kernel, ", ".join(names), "\n".join(lines), role, **scope)
 
 
 @cache
-def python_caller(kernel: Kernel, batch: Kernel | None) -> Kernel:
-    """`caller`, compiled for Python."""
-    vectors = (types.Array(types.float64, 1, "A", readonly=True),) * len(arguments(kernel))
-    return numba.njit(vectors, cache=config.numba__cache, **OPTIONS)(caller(kernel, batch))
+def _python_caller(kernel: Kernel, batch: Kernel | None) -> Kernel:
+    body = "call(table.ctypes, out.ctypes, table.size // len(table))"
+    entry = cacheable(batch or kernel, "table, out", body, "table", call=_external(kernel, batch))
+    return numba.njit(cache=config.numba__cache, **OPTIONS)(entry)
+
+
+def evaluate_at(
+    kernel: Kernel, batch: Kernel | None, args: Sequence[Any], shape: tuple[int, ...]
+) -> np.ndarray:
+    """The kernel's results along the first axis, for arguments that broadcast to `shape`."""
+    table, out = np.empty((len(args), *shape)), np.empty((result_count(kernel), *shape))
+    for row, arg in enumerate(args):
+        table[row] = arg
+    _python_caller(kernel, batch)(table, out)
+    return out
 
 
 def evaluate(kernel: Kernel, batch: Kernel | None, *args: Any) -> np.ndarray:
-    """The kernel's results along the first axis, for arguments that broadcast."""
-    arrays = np.broadcast_arrays(*(np.asarray(arg, dtype=np.float64) for arg in args))
-    results = python_caller(kernel, batch)(*(array.ravel() for array in arrays))
-    return np.reshape(results, (len(results), *arrays[0].shape))
+    """`evaluate_at` the shape that the arguments broadcast to."""
+    return evaluate_at(kernel, batch, args, np.broadcast_shapes(*map(np.shape, args)))

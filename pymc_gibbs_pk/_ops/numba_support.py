@@ -2,27 +2,22 @@
 
 from typing import Any
 
-import numpy as np
 from pytensor.graph import Apply
 from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_and_cache_key
 from pytensor.link.numba.dispatch.random import numba_core_rv_funcify
 
 from .._kernels.jit import Kernel, cacheable, fingerprint
 from .kernel_op import KernelOp
-from .native import arguments, caller, symbol
+from .native import arguments, graph_caller, symbol
 from .random_op import KernelRV
 from .rowwise_op import RowwiseOp
 
 
 @register_funcify_and_cache_key(KernelOp)
 def _funcify_kernel(op: KernelOp, node: Apply, **kwargs: Any) -> tuple[Kernel, str]:
-    call = numba_njit(caller(op.kernel, op.batch))
-
-    @numba_njit
-    def only_result(*vectors: np.ndarray) -> np.ndarray:
-        return call(*vectors)[0]
-
-    return call if len(node.outputs) > 1 else only_result, symbol(op.kernel, op.batch)
+    ndims = [x.ndim for x in node.inputs]
+    call = numba_njit(graph_caller(op.kernel, op.batch, ndims))
+    return call, f"{symbol(op.kernel, op.batch)}_{ndims}"
 
 
 def _linked(kernel: Kernel) -> Kernel:

@@ -30,7 +30,8 @@ def assert_posterior(idata, exact):
     for name, (mean, sd) in exact.items():
         draws = idata["posterior"][name].values
         assert abs(draws.mean() - mean) < Z_LIMIT * az.mcse(draws), name
-        assert abs(draws.std() - sd) < Z_LIMIT * az.mcse(draws, method="sd"), name
+        squares = (draws - mean) ** 2
+        assert abs(squares.mean() - sd**2) < Z_LIMIT * az.mcse(squares), name
 
 
 def assert_recovers(idata, **truth):
