@@ -1,7 +1,9 @@
 """What the fit objects share: a record in the trace that lets them reopen without the model."""
 
+import copy
+import multiprocessing
 from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pymc as pm
@@ -14,9 +16,22 @@ from pytensor.tensor import TensorVariable, as_tensor
 from .priors import GibbsPrior
 
 FORMAT_VERSION = 1
+DRAW_DIMS = ("chain", "draw")
 
 # The graphs are run once and their cost is in the kernels, so compiling would only add time.
 UNCOMPILED = Mode(linker="py", optimizer=None)
+
+
+def tail_levels(prob: float) -> tuple[float, float]:
+    """The levels of the quantiles that bound a central interval."""
+    if not 0 < prob < 1:
+        raise ValueError(f"prob must be between 0 and 1, not {prob}")
+    return (1 - prob) / 2, (1 + prob) / 2
+
+
+def can_fork() -> bool:
+    """A daemon process, such as a Dask worker, may not start the processes of parallel chains."""
+    return not multiprocessing.current_process().daemon
 
 
 def posterior_values(
@@ -32,7 +47,7 @@ def posterior_values(
     observed = {x: model.rvs_to_values[x] for x in model.observed_RVs if x in needed}
     graph = clone_replace(list(tensors.values()), stand_ins | observed, rebuild_strict=False)
     draws = {
-        stand_in: as_tensor(posterior[x.name].transpose("chain", "draw", ...).values)
+        stand_in: as_tensor(posterior[x.name].transpose(*DRAW_DIMS, ...).values)
         for x, stand_in in stand_ins.items()
     }
     values = pytensor.function([], vectorize_graph(graph, draws), mode=UNCOMPILED)()
@@ -77,6 +92,19 @@ class GibbsFit:
 
     def _record(self, model: pm.Model) -> xr.Dataset:
         raise NotImplementedError
+
+    def _with(self, record: xr.Dataset) -> Self:
+        part = copy.copy(self)
+        part.record = record
+        return part
+
+    def thin(self, draws: int) -> Self:
+        """The same fit with about this many evenly spaced draws in all, for quicker results."""
+        if not draws >= 1:
+            raise ValueError(f"draws must be at least 1, not {draws}")
+        length = self.record.sizes["draw"]
+        kept = min(length, int(np.ceil(draws / self.record.sizes["chain"])))
+        return self._with(self.record.isel(draw=np.arange(kept) * length // kept))
 
     @property
     def family(self) -> type[GibbsPrior]:

@@ -17,6 +17,16 @@ def is_valid(alpha: float, theta: float) -> bool:
     return 0.0 <= alpha < 1.0 and -alpha < theta < np.inf
 
 
+@inline
+def _log_normaliser(n: float, theta: float) -> tuple[float, float]:
+    """log(Γ(n) Γ(θ + 1) / Γ(θ + n)) and its partial. The larger lgamma cancels on paper."""
+    if theta < n:
+        rising, _, _, d_rising = log_rising(n, 1.0, theta)
+        return math.lgamma(theta + 1.0) - rising, digamma(theta + 1.0) - d_rising
+    rising, d_rising, _, _ = log_rising(theta + 1.0, 1.0, n - 1.0)
+    return math.lgamma(n) - rising, -d_rising
+
+
 @jit
 def log_weight(n: float, k: float, alpha: float, theta: float) -> tuple[float, float, float]:
     """log(Γ(n) V(n, k)) and its partials in α and θ."""
@@ -25,14 +35,21 @@ def log_weight(n: float, k: float, alpha: float, theta: float) -> tuple[float, f
     if n == 1.0:
         return 0.0, 0.0, 0.0
     opened, d_start, d_step, _ = log_rising(theta + alpha, alpha, k - 1.0)
-    # Γ(n) Γ(θ + 1) / Γ(θ + n), arranged so that the larger argument's lgamma cancels on paper.
-    if theta < n:
-        rising, _, _, d_rising = log_rising(n, 1.0, theta)
-        value, d_theta = math.lgamma(theta + 1.0) - rising, digamma(theta + 1.0) - d_rising
-    else:
-        rising, d_rising, _, _ = log_rising(theta + 1.0, 1.0, n - 1.0)
-        value, d_theta = math.lgamma(n) - rising, -d_rising
+    value, d_theta = _log_normaliser(n, theta)
     return opened + value, d_start + d_step, d_start + d_theta
+
+
+@jit
+def log_reduced_weight(
+    n: float, k: float, alpha: float, theta: float
+) -> tuple[float, float, float]:
+    """log(Γ(n) V(n, k) / Γ(k)) and its partials in α and θ."""
+    value, d_alpha, d_theta = log_weight(n, k, alpha, theta)
+    if math.isnan(value) or k < 1e3 or theta >= k * alpha:
+        return value - math.lgamma(k), d_alpha, d_theta
+    opened = (k - 1.0) * math.log(alpha) - math.lgamma((theta + alpha) / alpha)
+    opened += log_rising(k, 1.0, theta / alpha)[0]
+    return opened + _log_normaliser(n, theta)[0], d_alpha, d_theta
 
 
 @jit

@@ -6,6 +6,7 @@ import numpy as np
 import xarray as xr
 from scipy.special import log_softmax
 
+from .._fit import DRAW_DIMS
 from .._kernels.draws import coverage
 from .._kernels.jit import compiled
 from .._ops import KernelOp, draw_array
@@ -13,7 +14,7 @@ from ..priors import GibbsPrior
 from ._kernels.likelihood import replicate
 from ._kernels.predictive import log_densities, log_held_out
 from ._problem import compiled_for_rng, make_problem
-from ._record import DRAW_DIMS, layout_of
+from ._record import layout_of
 
 
 class Draws:

@@ -7,13 +7,12 @@ import pandas as pd
 import pymc as pm
 import xarray as xr
 
-from .._fit import UNCOMPILED, posterior_values
+from .._fit import DRAW_DIMS, UNCOMPILED, posterior_values
 from ._conditional import clustered_inputs, dependents
 from ._kernels.conjugate import NORMAL, POISSON
 from ._layout import Layout
 from .clustered import ClusteredRV, is_partition
 
-DRAW_DIMS = ("chain", "draw")
 LIKELIHOODS = {NORMAL: "normal", POISSON: "poisson"}
 
 

@@ -1,6 +1,5 @@
 """A mixture fitted in one call."""
 
-import multiprocessing
 import warnings
 from collections import defaultdict
 from typing import Any
@@ -10,10 +9,11 @@ import pandas as pd
 import pymc as pm
 import xarray as xr
 
+from .._fit import DRAW_DIMS, can_fork
 from ..distributions import Partition
 from ..priors import NGG, GibbsPrior
 from ._layout import real_numbers
-from ._record import DRAW_DIMS, narrow, storable
+from ._record import narrow, storable
 from .clustered import Clustered
 from .components import Component, NormalInverseGamma, NormalInverseWishart
 from .fit import MixtureFit
@@ -125,7 +125,7 @@ def fit_mixture(
         component = _scaled_component(data, np.ravel(coords.get("feature", [])).tolist())
     draws = 2000 if len(data) <= LARGE_SAMPLE else 500
     options = {"draws": draws, "tune": 500, "chains": 4} | sample_kwargs
-    if multiprocessing.current_process().daemon:  # such as a Dask worker, which may not fork
+    if not can_fork():
         options.setdefault("cores", 1)
     diagnose = options.pop("compute_convergence_checks", True)
     stored = len(data) * options["draws"] * (options["chains"] or 4)

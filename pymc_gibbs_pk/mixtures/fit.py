@@ -1,7 +1,6 @@
 """Summaries of a fitted mixture that do not depend on how its clusters are labelled."""
 
 from collections.abc import Iterator
-from copy import copy
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -10,12 +9,12 @@ import pymc as pm
 import xarray as xr
 from scipy.spatial.distance import pdist, squareform
 
-from .._fit import GibbsFit
+from .._fit import DRAW_DIMS, GibbsFit, tail_levels
 from . import _plots
 from ._draws import Draws
 from ._estimate import least_variation
 from ._points import default_grid, read_points
-from ._record import DRAW_DIMS, layout_of, make_record, marginal_record
+from ._record import layout_of, make_record, marginal_record
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,12 +23,6 @@ MAX_PAIRED_ITEMS = 5000
 MAX_COMPARISONS = 10**10  # of two labels, in a co-clustering matrix
 MAX_RESULT = 10**8  # numbers
 BLOCK = 10**7  # numbers held at once for a band
-
-
-def _levels(prob: float) -> list[float]:
-    if not 0 < prob < 1:
-        raise ValueError(f"prob must be between 0 and 1, not {prob}")
-    return [(1 - prob) / 2, (1 + prob) / 2]
 
 
 class MixtureFit(GibbsFit):
@@ -61,11 +54,6 @@ class MixtureFit(GibbsFit):
     def _draws(self) -> Draws:
         return Draws(self.record, self.family)
 
-    def _with(self, record: xr.Dataset) -> Self:
-        fit = copy(self)
-        fit.record = record
-        return fit
-
     def _per_draw(self, values: np.ndarray, like: xr.DataArray, name: str) -> xr.DataArray:
         template = self.record["alpha"].transpose(*DRAW_DIMS)
         return xr.DataArray(
@@ -84,13 +72,6 @@ class MixtureFit(GibbsFit):
 
     def _points(self, x: Any) -> tuple[np.ndarray, xr.DataArray]:
         return default_grid(self.record) if x is None else read_points(self.record, x)
-
-    def thin(self, draws: int) -> Self:
-        """The same fit with about this many evenly spaced draws in all, for quicker results."""
-        if not draws >= 1:
-            raise ValueError(f"draws must be at least 1, not {draws}")
-        step = int(np.ceil(self.record["alpha"].size / draws))
-        return self._with(self.record.isel(draw=slice(None, None, max(step, 1))))
 
     def marginal(self, *features: Any) -> Self:
         """The same clusters, with the density of some columns only, as for a plot."""
@@ -119,7 +100,12 @@ class MixtureFit(GibbsFit):
             draws = x.transpose(*DRAW_DIMS).values.astype(float)
             varies = draws.min() < draws.max()
             checks = [float(check(draws)) if varies else np.nan for check in (az.ess, az.rhat)]
-            rows[name] = [draws.mean(), draws.std(), *np.quantile(draws, _levels(prob)), *checks]
+            rows[name] = [
+                draws.mean(),
+                draws.std(),
+                *np.quantile(draws, tail_levels(prob)),
+                *checks,
+            ]
         columns = ["mean", "sd", "lower", "upper", "ess_bulk", "r_hat"]
         return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
 
@@ -155,7 +141,7 @@ class MixtureFit(GibbsFit):
         xarray.Dataset
             With the variables ``mean``, ``lower`` and ``upper``.
         """
-        (points, like), draws, levels = self._points(x), self._draws(), _levels(prob)
+        (points, like), draws, levels = self._points(x), self._draws(), tail_levels(prob)
         seed = np.random.default_rng(random_seed).integers(2**63)
 
         def bands() -> Iterator[np.ndarray]:

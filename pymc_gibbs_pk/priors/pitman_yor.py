@@ -33,7 +33,11 @@ class PitmanYor(GibbsPrior):
     """
 
     kernels = Family(
-        pitman_yor.is_valid, pitman_yor.log_weight, pitman_yor.forecast, pitman_yor.draw_log_rate
+        pitman_yor.is_valid,
+        pitman_yor.log_weight,
+        pitman_yor.forecast,
+        pitman_yor.draw_log_rate,
+        log_reduced_weight=pitman_yor.log_reduced_weight,
     )
     parameter_name = "theta"
 

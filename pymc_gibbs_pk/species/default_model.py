@@ -1,6 +1,5 @@
 """The default model of species counts, in coordinates that make its posterior nearly spherical."""
 
-import multiprocessing
 import warnings
 from typing import Any
 
@@ -10,6 +9,7 @@ import pytensor.tensor as pt
 from scipy.special import log_expit, logit
 
 from .._charts import Chart, chart_of
+from .._fit import can_fork
 from ..distributions import BlockSizes
 from ..priors import NGG, GibbsPrior, PoissonKingman
 from ..spectrum import Spectrum, as_spectrum
@@ -125,7 +125,7 @@ def fit_species(spectrum: Any, prior: type[GibbsPrior] = NGG, **sample_kwargs: A
     options = SAMPLER_DEFAULTS | sample_kwargs
     if "target_accept" in options.get("nuts", ()):
         del options["target_accept"]
-    if multiprocessing.current_process().daemon:  # such as a Dask worker, which may not fork
+    if not can_fork():
         options.setdefault("cores", 1)
     count = 2 * options["draws"] * (options["chains"] or 4) * np.size(spectrum.n)
     check_size(count, "ask for fewer draws or split the batch")

@@ -1,6 +1,5 @@
 """Forecasts and checks from a fitted model of species counts, as labelled arrays."""
 
-import copy
 import warnings
 from collections.abc import Callable, Hashable
 from typing import Any, Self
@@ -11,11 +10,11 @@ import pymc as pm
 import xarray as xr
 
 from .._counts import MAX_DRAWS, whole_numbers
-from .._fit import GibbsFit
+from .._fit import DRAW_DIMS, GibbsFit, tail_levels
 from ..spectrum import Spectrum
 from .forecasts import State
 from .frequencies import count_quantile, frequency_moments
-from .record import DRAW_DIMS, species_record
+from .record import species_record
 from .subsampling import rarefy
 
 MAX_VALUES = 2 * 10**7  # in one result, which then needs under 2 GB
@@ -26,13 +25,6 @@ def check_size(count: int, advice: str) -> None:
         raise ValueError(
             f"that is {count:.3g} values, over the limit of {MAX_VALUES:.0e}: {advice}"
         )
-
-
-def tail_levels(prob: float) -> tuple[float, float]:
-    """The levels of the quantiles that bound a central interval."""
-    if not 0 < prob < 1:
-        raise ValueError(f"prob must be between 0 and 1, not {prob}")
-    return (1 - prob) / 2, (1 + prob) / 2
 
 
 def _counts(values: Any, name: str) -> xr.DataArray:
@@ -99,24 +91,11 @@ class SpeciesFit(GibbsFit):
         n, rows = self.n, np.stack([self.record["sizes"], self.record["multiplicities"]], axis=-1)
         return Spectrum(rows, n[n.dims[0]].values.tolist() if n.ndim == 1 else None)
 
-    def thin(self, draws: int) -> Self:
-        """The same fit with about this many evenly spaced draws in all, for quicker results."""
-        if not draws >= 1:
-            raise ValueError(f"draws must be at least 1, not {draws}")
-        length = self.record.sizes["draw"]
-        kept = min(length, int(np.ceil(draws / self.record.sizes["chain"])))
-        return self._with(self.record.isel(draw=np.arange(kept) * length // kept))
-
     def sel(self, **names: Any) -> Self:
         """The fit of some samples of a batch, as in ``fit.sel(counts_sample="aerobic")``."""
         if unknown := names.keys() - set(self.n.dims):
             raise ValueError(f"the batch has the dimensions {self.n.dims}, not {unknown}")
         return self._with(self.record.sel(names, drop=True))
-
-    def _with(self, record: xr.Dataset) -> Self:
-        part = copy.copy(self)
-        part.record = record
-        return part
 
     def _state(self, points: int = 1) -> State:
         alpha, parameter = self.record["alpha"], self.record[self.family.parameter_name]

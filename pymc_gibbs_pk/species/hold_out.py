@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from .._fit import DRAW_DIMS
 from ..spectrum import Spectrum, as_spectrum
 from .default_model import fit_species
 from .fit import MAX_VALUES, SpeciesFit
-from .record import DRAW_DIMS
 from .subsampling import rarefy, split
 
 POINTS = 21

@@ -8,12 +8,11 @@ import xarray as xr
 from pymc.pytensorf import rvs_in_graph
 
 from .._counts import MAX_DRAWS, whole_numbers
-from .._fit import UNCOMPILED
+from .._fit import DRAW_DIMS, UNCOMPILED, tail_levels
 from .._kernels import blocks
 from .._ops import KernelOp
 from ..priors import GibbsPrior
-from .fit import SpeciesFit, tail_levels
-from .record import DRAW_DIMS
+from .fit import SpeciesFit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

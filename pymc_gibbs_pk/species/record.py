@@ -6,12 +6,10 @@ import numpy as np
 import pymc as pm
 import xarray as xr
 
-from .._fit import UNCOMPILED, posterior_values
+from .._fit import DRAW_DIMS, UNCOMPILED, posterior_values
 from ..distributions.block_sizes import BlockSizesRV
 from ..distributions.partition import PartitionRV
 from ..spectrum import Spectrum
-
-DRAW_DIMS = ("chain", "draw")
 
 
 def _table(op: Any, value: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Each prior's methods against enumeration and against each other."""
 
+import mpmath as mp
 import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
@@ -129,3 +130,16 @@ def test_an_invalid_parameter_is_named(make, name):
 def test_impossible_counts_are_refused(n, k, m):
     with pytest.raises(ParameterValueError, match="n >= k >= 1"):
         gpk.NGG(0.5, beta=1).expected_new_blocks(n, k, m).eval()
+
+
+@pytest.mark.parametrize("n", [5000, 10**9])
+@pytest.mark.parametrize(
+    ("alpha", "theta"), [(0.99968, 0.0042), (0.99387, 3.186), (0.9, -0.8), (0.3, 2e3), (1e-3, 1e9)]
+)
+def test_pitman_yor_variance_against_its_closed_form(n, alpha, theta):
+    """From the first two rising moments of θ / α + K_n."""
+    with mp.workdps(60):
+        a, t = mp.mpf(alpha), mp.mpf(theta)
+        first, second = (mp.rf(t / a, r) * mp.rf(t + r * a, n) / mp.rf(t, n) for r in (1, 2))
+        truth = float(second - first - first**2)
+    assert gpk.PitmanYor(alpha, theta).variance_blocks(n).eval() == pytest.approx(truth, rel=1e-6)
