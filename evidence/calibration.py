@@ -12,7 +12,6 @@ from functools import partial
 import numpy as np
 import nutpie
 import pymc as pm
-from pymc.pytensorf import compile as compile_graph
 from scipy import stats
 
 import pymc_gibbs_pk as gpk
@@ -50,7 +49,7 @@ def nuts_ranks(
 ) -> dict[str, np.ndarray]:
     with pm.Model() as generative:
         build()
-    simulate = compile_graph([], generative.free_RVs, random_seed=rng)
+    simulate = pm.compile([], generative.free_RVs, random_seed=rng.integers(2**30))
     names = [variable.name for variable in generative.free_RVs[:-1]]
     with pm.Model() as model:
         build(observed=pm.Data("data", simulate()[-1].astype("float64")))
