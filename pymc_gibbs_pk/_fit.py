@@ -34,6 +34,21 @@ def can_fork() -> bool:
     return not multiprocessing.current_process().daemon
 
 
+def _check_unchanged(idata: Any, group: str, name: str, value: np.ndarray) -> None:
+    """The draws belong to the data that were sampled, and not to those of a later `set_data`."""
+    sampled = idata[group].get(name) if group in idata else None
+    if sampled is not None and not np.array_equal(
+        np.atleast_1d(sampled), np.atleast_1d(value), equal_nan=True
+    ):
+        raise ValueError(f"the model's data for {name!r} are not those that were sampled")
+
+
+def observed_value(idata: Any, model: pm.Model, rv: TensorVariable) -> np.ndarray:
+    value = model.rvs_to_values[rv].eval(mode=UNCOMPILED)
+    _check_unchanged(idata, "observed_data", rv.name, value)
+    return value
+
+
 def posterior_values(
     idata: Any, model: pm.Model, tensors: Mapping[str, TensorVariable]
 ) -> dict[str, np.ndarray]:
@@ -43,6 +58,8 @@ def posterior_values(
     needed = set(ancestors(tensors.values(), blockers=sampled + model.basic_RVs))
     if missing := [x.name for x in model.free_RVs if x in needed and x not in sampled]:
         raise ValueError(f"the posterior has no draws of {', '.join(missing)}")
+    for data in needed.intersection(model.data_vars):
+        _check_unchanged(idata, "constant_data", data.name, data.eval(mode=UNCOMPILED))
     stand_ins = {x: x.type() for x in sampled if x in needed}
     observed = {x: model.rvs_to_values[x] for x in model.observed_RVs if x in needed}
     graph = clone_replace(list(tensors.values()), stand_ins | observed, rebuild_strict=False)

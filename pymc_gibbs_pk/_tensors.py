@@ -2,18 +2,25 @@
 
 from typing import Any
 
+import numpy as np
 import pytensor.tensor as pt
 from pymc.distributions.dist_math import check_parameters
 from pytensor.graph import Variable
-from pytensor.tensor import TensorVariable
+from pytensor.tensor import TensorVariable, _as_tensor_variable
 
 from ._kernels import stirling
 from ._kernels.special import MAX_COUNT
 from ._ops import KernelOp, as_float
-from .spectrum import as_spectrum
+from .spectrum import Spectrum, as_spectrum
 
 _LOG_STIRLING = KernelOp(stirling.log_stirling, wrt=1)
 _LOG_SIZE_WEIGHT = KernelOp(stirling.log_size_weight, wrt=1)
+
+
+@_as_tensor_variable.register(Spectrum)
+def _spectrum_as_tensor(spectrum: Spectrum, *args: Any, **kwargs: Any) -> TensorVariable:
+    """So that ``pm.logp`` takes a spectrum."""
+    return pt.as_tensor(np.asarray(spectrum), *args, **kwargs)
 
 
 def is_count(x: TensorVariable) -> TensorVariable:

@@ -1,12 +1,13 @@
 """The frequencies of frequencies of a sample, which is all that a Gibbs prior sees of it."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from ._counts import MAX_DRAWS, count_table, label_codes, whole_numbers
+from ._counts import MAX_DRAWS, count_table, label_codes, only_column, whole_numbers
+from ._names import storable
 
 MAX_CELLS = 10**8  # of the padded table
 
@@ -28,7 +29,7 @@ def _rows(sizes: np.ndarray, multiplicities: np.ndarray, sample: str = "the samp
 
 
 def _vector(values: Any, what: str) -> np.ndarray:
-    array = whole_numbers(values, what)
+    array = whole_numbers(only_column(values), what)
     if array.ndim != 1:
         raise ValueError(
             f"{what} must be one-dimensional, but have shape {array.shape}. For several samples "
@@ -42,7 +43,8 @@ class Spectrum:
 
     Build one with a ``from_`` constructor. ``np.asarray(spectrum)`` is the table that PyMC stores:
     float64 rows of (size, multiplicity) by increasing size, padded with zeros to a length that
-    depends only on n. A batch can be indexed by position or by name, and iterated over.
+    depends only on n. A batch can be iterated over, and indexed by name or by position. If the
+    names are integers, an integer is a name, as in pandas; a slice is always of positions.
 
     Attributes
     ----------
@@ -53,7 +55,7 @@ class Spectrum:
     batch_shape : tuple of int
         The shape of the batch; ``()`` for one sample.
     names : tuple or None
-        The names of the samples, where the table had them.
+        The names of the samples, where the table had them: numbers, dates, or else text.
 
     Examples
     --------
@@ -61,14 +63,15 @@ class Spectrum:
     Spectrum(n=3, k=2, singletons=1)
     """
 
-    def __init__(self, rows: np.ndarray, names: Sequence[Hashable] | None = None) -> None:
+    def __init__(self, rows: np.ndarray, names: Collection[Hashable] | None = None) -> None:
         used = rows[..., 1].any(axis=tuple(range(rows.ndim - 2))).sum()
         self._rows = rows[..., :used, :].astype(np.int64)
         self._rows.setflags(write=False)
         self.sizes, self.multiplicities = self._rows[..., 0], self._rows[..., 1]
         # Not `shape`, which PyTensor would take for that of the padded table.
         self.batch_shape: tuple[int, ...] = rows.shape[:-2]
-        self.names = None if names is None else tuple(names)
+        named = names is not None and list(names) != list(range(len(rows)))
+        self.names = tuple(storable(names)) if names is not None and named else None
 
     @classmethod
     def from_labels(cls, labels: Any) -> Self:
@@ -116,13 +119,11 @@ class Spectrum:
         if species not in ("columns", "rows"):
             raise ValueError(f'species must be "columns" or "rows", not {species!r}')
         table = table.to_pandas() if hasattr(table, "to_pandas") else table
-        matrix = count_table(table, check_row_numbers)
+        matrix = count_table(table, species, check_row_numbers)
         matrix = matrix.T.tocsr() if species == "rows" else matrix
         names = None
         if isinstance(table, pd.DataFrame):
-            index = table.columns if species == "rows" else table.index
-            if not index.equals(pd.RangeIndex(len(index))):
-                names = list(map(str, index)) if index.nlevels > 1 else index.tolist()
+            names = storable(table.columns if species == "rows" else table.index)
         samples = [
             _rows(counts, np.ones_like(counts), f"sample {names[i] if names else i!r}")
             for i, counts in enumerate(np.split(matrix.data, matrix.indptr[1:])[:-1])
@@ -148,11 +149,15 @@ class Spectrum:
         return cls(rows)
 
     @classmethod
-    def stack(cls, samples: Sequence["Spectrum"], names: Sequence[Hashable] | None = None) -> Self:
-        """A batch, from single samples and optionally a name for each."""
-        if not samples or any(sample.batch_shape for sample in samples):
-            raise ValueError("a batch needs one or more single samples")
-        if names is not None and not len(names) == len(set(names)) == len(samples):
+    def stack(cls, samples: Iterable[Any], names: Collection[Hashable] | None = None) -> Self:
+        """A batch, from single spectra and optionally their names, or a dict or Series of them."""
+        if isinstance(samples, Mapping | pd.Series):
+            names = list(samples.keys()) if names is None else names
+            samples = [sample for _, sample in samples.items()]
+        samples = list(samples)
+        if not samples or not all(isinstance(s, Spectrum) and not s.batch_shape for s in samples):
+            raise ValueError("a batch needs one or more spectra, each of a single sample")
+        if names is not None and not len(names) == len(set(storable(names))) == len(samples):
             raise ValueError(
                 "each sample needs a name of its own, but some are repeated or missing"
             )
@@ -206,14 +211,20 @@ class Spectrum:
         return type(self)(self._rows[positions], names)
 
     def _position(self, key: Any) -> Any:
-        if not isinstance(key, str):
+        if isinstance(key, slice) or np.asarray(key).dtype == bool:
             return key
-        if key not in (self.names or ()):
-            raise KeyError(key)
-        return (self.names or ()).index(key)
+        if np.ndim(key):
+            return [self._position(x) for x in key]
+        names = self.names or ()
+        if isinstance(key, int | np.integer) and not (names and isinstance(names[0], int)):
+            return key
+        for name in key, str(key):
+            if name in names:
+                return names.index(name)
+        raise KeyError(key)
 
     def __iter__(self) -> Iterator[Self]:
-        return (self[i] for i in range(len(self)))
+        return (type(self)(self._rows[i]) for i in range(len(self)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Spectrum) and np.array_equal(self._rows, other._rows)

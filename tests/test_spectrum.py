@@ -28,6 +28,7 @@ TABLE = pd.DataFrame({"oak": [5, 0], "ash": [1, 7], "elm": [1, 2]}, index=["nort
         np.array(WORDS),
         iter(WORDS),
         pd.Series(WORDS),
+        pd.DataFrame({"gene": WORDS}),
         pd.Categorical(WORDS, categories=[*set(WORDS), "never seen"]),
         xr.DataArray(LABELS),
         [(i, "pair") for i in LABELS],
@@ -56,6 +57,7 @@ def test_text_stays_text():
         pd.Series(COUNTS, dtype="Int64"),
         pd.Series(COUNTS, dtype=object),
         pd.Series(COUNTS, dtype="category"),
+        pd.DataFrame({"reads": COUNTS}),
         sparse.coo_array(COUNTS),
     ],
     ids=lambda x: type(x).__name__,
@@ -147,6 +149,9 @@ def test_a_batch_keeps_its_names():
         (TABLE.assign(plot=[4, 9]), "'plot' only numbers"),
         (pd.read_csv(io.StringIO(TABLE.reset_index(drop=True).to_csv())), "'Unnamed: 0'"),
         (pd.DataFrame({"oak": [3] * 20, "zone": range(120, 100, -1)}), "'zone' only numbers"),
+        (TABLE.assign(plot=[4, 4]), "'plot' only numbers"),
+        (pd.DataFrame({"oak": 3, "zone": np.delete(range(30), 7)}), "'zone' only numbers"),
+        (sparse.csr_array([[3, i] for i in range(20)]), "column 1 only numbers"),
         (TABLE.mul([1, 0], axis=0), "'south' is empty"),
         (TABLE.set_axis(["a", "a"]), "name of its own"),
         (TABLE.replace(0, np.nan), "missing"),
@@ -156,6 +161,27 @@ def test_a_batch_keeps_its_names():
 def test_bad_tables(table, cause):
     with pytest.raises(ValueError, match=cause):
         Spectrum.from_table(table, species="columns")
+
+
+def test_row_numbers_are_refused_after_a_transpose():
+    with pytest.raises(ValueError, match="row 'plot' only numbers"):
+        Spectrum.from_table(TABLE.assign(plot=[1, 2]).T, species="rows")
+
+
+def test_integer_names_are_names():
+    north, south = batch = Spectrum.from_table(TABLE.set_axis([1, 2]), species="columns")
+    assert (batch[1], batch[2], north.n) == (north, south, 7)
+    assert batch[[2, 1]] == batch[::-1] == Spectrum.stack([south, north])
+    assert batch[batch.n > 7].names == (2,)
+    with pytest.raises(KeyError):
+        batch[0]
+
+
+@pytest.mark.parametrize("hold", [dict, pd.Series])
+def test_stacking_keeps_keys_as_names(hold):
+    batch = Spectrum.from_table(TABLE, species="columns")
+    again = Spectrum.stack(hold({name: batch[name] for name in batch.names}))
+    assert (again, again.names) == (Spectrum.stack(iter(batch)), batch.names)
 
 
 def test_counts_that_look_like_row_numbers():

@@ -12,6 +12,7 @@ from pytensor.graph import Constant, Variable
 from pytensor.tensor import TensorVariable
 
 from .._kernels import draws
+from .._names import storable
 from .._ops import as_float
 from .._tensors import check_counts, is_count, log_size_weights, spectrum_columns
 from ..priors import GibbsPrior
@@ -72,8 +73,8 @@ def _name_samples(model: pm.Model, dim: str, names: tuple[Any, ...]) -> None:
     if dim not in model.coords:
         model.add_coord(dim, names)
         return
-    known = list(map(str, model.coords[dim] or ()))
-    if known != list(map(str, names)) and sorted(known) == sorted(map(str, names)):
+    known = {str(name): i for i, name in enumerate(storable(model.coords[dim] or ()))}
+    if any(known.get(str(name), i) != i for i, name in enumerate(names)):
         raise ValueError(f"the samples are not in the order of the model's {dim!r} coordinate")
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pymc as pm
 import pytensor.tensor as pt
 from pymc.distributions.distribution import Discrete
@@ -10,7 +11,7 @@ from pymc.distributions.shape_utils import convert_dims, convert_shape, shape_fr
 from pytensor.graph import Constant, Variable
 from pytensor.tensor import TensorVariable
 
-from .._counts import label_codes
+from .._counts import label_codes, only_column
 from .._kernels import draws
 from .._kernels.labels import block_sizes, renumber
 from .._ops import RowwiseOp, as_float
@@ -87,6 +88,8 @@ class Partition(GibbsDistribution, Discrete):
         cls, name: str, prior: GibbsPrior, n: Any = None, *, observed: Any = None, **kwargs: Any
     ) -> TensorVariable:
         if observed is not None:
+            if isinstance(observed, np.ndarray) and observed.shape[1:] == (1,) and n != 1:
+                observed = observed[:, 0]  # a column: samples of one draw each would say nothing
             observed = cls.encode(observed)
             length = observed.shape[-1]
             if isinstance(n, int | np.integer) and isinstance(length, int) and n != length:
@@ -112,6 +115,11 @@ class Partition(GibbsDistribution, Discrete):
         """Any labels, numbered from 0 by first appearance along the last axis."""
         if isinstance(labels, Variable):
             return _RENUMBER.apply(labels).astype("int64")
+        if isinstance(labels := only_column(labels), pd.DataFrame):
+            raise ValueError(
+                "a table of labels is ambiguous: pass one column, or an array with a row for "
+                "each sample"
+            )
         if isinstance(labels, list) and labels and isinstance(labels[0], list | np.ndarray):
             rows = labels
         elif getattr(labels, "ndim", 1) > 1:

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pymc as pm
 import pytensor
+from pymc.pytensorf import rvs_in_graph
 from pytensor.graph import Constant, Variable, ancestors, graph_inputs
+from pytensor.scalar import Cast
 from pytensor.tensor import TensorVariable
 from pytensor.tensor.elemwise import DimShuffle
 
@@ -22,6 +24,12 @@ def _unpadded(x: TensorVariable) -> TensorVariable:
     while x.owner and isinstance(x.owner.op, DimShuffle) and x.owner.op.is_left_expand_dims:
         x = x.owner.inputs[0]
     return x
+
+
+def _uncast(data: TensorVariable) -> TensorVariable:
+    """Data as the user set them: the cast to counts would hide a fraction."""
+    is_cast = data.owner and isinstance(getattr(data.owner.op, "scalar_op", None), Cast)
+    return _uncast(data.owner.inputs[0]) if is_cast else data
 
 
 def clustered_inputs(rv: TensorVariable) -> tuple[TensorVariable, TensorVariable]:
@@ -63,8 +71,13 @@ class Conditional:
         self.family = type(prior)
         tensors = [prior.check(prior.alpha), prior.parameter]
         for rv in views:
-            tensors += [model.rvs_to_values[rv], clustered_inputs(rv)[1]]
+            tensors += [_uncast(model.rvs_to_values[rv]), clustered_inputs(rv)[1]]
         tensors = model.replace_rvs_by_values(tensors)
+        if rvs_in_graph(tensors):
+            raise ValueError(
+                "a parameter of the prior or of a component is random, but is no variable of this "
+                'model: in a pm.Model, write pm.Beta("alpha", 2, 2) and not pm.Beta.dist(2, 2)'
+            )
 
         # Whatever is constant is evaluated once, so a model of constants compiles nothing.
         varies = [not all(isinstance(x, Constant) for x in graph_inputs([t])) for t in tensors]

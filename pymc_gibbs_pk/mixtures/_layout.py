@@ -16,6 +16,12 @@ def real_numbers(values: Any) -> np.ndarray:
     """`values` as a contiguous array of finite floats."""
     if isinstance(values, Mapping | Set):
         raise ValueError(f"data must be an array, not a {type(values).__name__}")
+    if isinstance(values, pd.DataFrame):
+        for name, column in values.items():
+            try:
+                real_numbers(column)
+            except ValueError as error:
+                raise ValueError(f"in column {name!r}, {error}") from None
     if isinstance(values, Iterable) and not hasattr(values, "shape"):
         values = list(values)
     try:

@@ -6,19 +6,29 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from .._names import storable
 from ._record import layout_of
 
 GRID_SIZES = {1: 300, 2: 70}  # of each axis, by the number of columns
 MARGIN = 0.15  # of the data's range
 
 
+def _by_name(x: pd.DataFrame, features: list[Any]) -> pd.DataFrame:
+    """The columns in the order of the data's, unless either side has no names."""
+    names, given = (list(map(str, storable(axis))) for axis in (features, x.columns))
+    if not (missing := [name for name in names if name not in given]):
+        return x.iloc[:, [given.index(name) for name in names]]
+    if any(list(axis) == list(range(len(axis))) for axis in (features, x.columns)):
+        return x
+    raise ValueError(f"the points lack the columns {missing}")
+
+
 def read_points(record: xr.Dataset, x: Any) -> tuple[np.ndarray, xr.DataArray]:
     layout = layout_of(record)
-    if layout.vector and isinstance(x, pd.DataFrame) and record["feature"].dtype.kind in "UOT":
-        names, x = record["feature"].values.tolist(), x.rename(columns=str)
-        if missing := [name for name in names if name not in x]:
-            raise ValueError(f"the points lack the columns {missing}")
-        x = x[names]
+    if layout.d > 1 and isinstance(x, pd.Series):  # one row of a table
+        x = pd.DataFrame([x])
+    if layout.vector and isinstance(x, pd.DataFrame):
+        x = _by_name(x, record.indexes["feature"].tolist())
     values = (layout._replace(vector=False) if layout.d == 1 else layout).read(x)
     points = values.reshape(-1, layout.d)
     if values.ndim > 2 or (values.ndim == 2 and len(values) != len(points)):

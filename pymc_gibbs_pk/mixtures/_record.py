@@ -7,7 +7,8 @@ import pandas as pd
 import pymc as pm
 import xarray as xr
 
-from .._fit import DRAW_DIMS, UNCOMPILED, posterior_values
+from .._fit import DRAW_DIMS, observed_value, posterior_values
+from .._names import storable
 from ._conditional import clustered_inputs, dependents
 from ._kernels.conjugate import NORMAL, POISSON
 from ._layout import Layout
@@ -19,12 +20,6 @@ LIKELIHOODS = {NORMAL: "normal", POISSON: "poisson"}
 def narrow(labels: np.ndarray) -> np.ndarray:
     """Labels in the smallest type that holds them."""
     return labels.astype(np.min_scalar_type(int(labels.max())))
-
-
-def storable(names: Any) -> np.ndarray:
-    """Coordinates that netCDF can hold: numbers, plain dates, or else text."""
-    values = pd.Index(list(names), tupleize_cols=False).to_numpy()
-    return values if values.dtype.kind in "iufM" else np.array([str(x) for x in values])
 
 
 def _coordinates(model: pm.Model, var_name: str, dims: tuple[str, ...]) -> dict[str, Any]:
@@ -56,7 +51,7 @@ def make_record(idata: Any, var_name: str, model: pm.Model) -> xr.Dataset:
         values["labels"] = posterior[partition.name].transpose(*DRAW_DIMS, ...).values
     else:
         values = posterior_values(idata, model, tensors | {"labels": partition})
-    data = layout.read(model.rvs_to_values[rv].eval(mode=UNCOMPILED))
+    data = layout.read(observed_value(idata, model, rv))
     if len(data) != values["labels"].shape[-1]:
         raise ValueError(f"the data of {var_name!r} have changed in length since they were fitted")
     views, terms = dependents(model, partition)
@@ -90,7 +85,7 @@ def layout_of(record: xr.Dataset) -> Layout:
 def marginal_record(record: xr.Dataset, features: list[Any]) -> xr.Dataset:
     """The record of some columns. A block of an inverse Wishart loses a degree for each other."""
     d = layout_of(record).d
-    kept = record.indexes["feature"].get_indexer(features)
+    kept = record.indexes["feature"].get_indexer(pd.Index(features, tupleize_cols=False))
     if not features or (kept < 0).any() or len(set(kept)) < len(kept):
         raise ValueError(f"choose distinct features from {record['feature'].values.tolist()}")
     block = 2 + d + (d * kept[:, None] + kept).ravel()

@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import pymc as pm
 import pytensor.tensor as pt
 from pymc.distributions.dist_math import check_parameters
 from pymc.distributions.distribution import Distribution, _support_point
@@ -12,6 +14,7 @@ from pytensor.graph import Variable
 from pytensor.tensor import TensorVariable
 
 from .._kernels.jit import Kernel
+from .._names import storable
 from .._ops import KernelRV
 from ..distributions.partition import Partition, PartitionRV
 from ._kernels.likelihood import prior_draw, replicate
@@ -101,6 +104,14 @@ def check_length(data_shape: tuple[int, ...], layout: Layout, n: int | None) -> 
         )
 
 
+def _add_coordinates(name: str, axes: list[pd.Index]) -> tuple[str, ...]:
+    """Keep a table's index and the names of its columns, by which new points are matched."""
+    model = pm.modelcontext(None)
+    dims = tuple(f"{model.name_for(name)}_{end}" for end in ("item", "feature")[: len(axes)])
+    model.add_coords(dict(zip(dims, map(storable, axes), strict=True)))
+    return dims
+
+
 class Clustered(Distribution):
     r"""Data in clusters, with each cluster's parameters integrated out.
 
@@ -150,12 +161,14 @@ class Clustered(Distribution):
             n = _labels(partition).type.shape[-1]
             if isinstance(observed, SharedVariable):
                 check_length(layout.read(observed.get_value()).shape, layout, n)
-                observed = observed.astype(layout.dtype)
             elif not isinstance(observed, Variable):
+                axes = observed.axes if isinstance(observed, pd.Series | pd.DataFrame) else ()
                 observed = layout.read(observed)
                 if not layout.vector and observed.shape == (n, 1):  # a table of one column
                     observed = observed[:, 0]
                 check_length(observed.shape, layout, n)
+                if axes and observed.ndim == 1 + layout.vector and kwargs.get("dims") is None:
+                    kwargs["dims"] = _add_coordinates(name, axes[: observed.ndim])
         return super().__new__(cls, name, partition, component, observed=observed, **kwargs)
 
     @classmethod

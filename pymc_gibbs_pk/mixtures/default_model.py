@@ -9,11 +9,13 @@ import pandas as pd
 import pymc as pm
 import xarray as xr
 
-from .._fit import DRAW_DIMS, can_fork
+from .._fit import DRAW_DIMS, UNCOMPILED, can_fork
+from .._names import storable
 from ..distributions import Partition
 from ..priors import NGG, GibbsPrior
 from ._layout import real_numbers
-from ._record import narrow, storable
+from ._pilot import candidate_labels, local_variance, without_outliers
+from ._record import narrow
 from .clustered import Clustered
 from .components import Component, NormalInverseGamma, NormalInverseWishart
 from .fit import MixtureFit
@@ -21,7 +23,7 @@ from .fit import MixtureFit
 VAR_NAME = "y"
 LARGE_SAMPLE = 5000  # beyond it, fewer draws
 KAPPA = 0.01  # small, so that a cluster far from the centre can still be narrow
-WITHIN = 0.1  # the prior mean of a cluster's variance, as a share of the data's
+MAX_COLUMNS = 100
 MAX_STORED_LABELS = 5 * 10**7
 MAX_R_HAT = 1.01
 
@@ -29,15 +31,30 @@ MAX_R_HAT = 1.01
 def _scaled_component(data: np.ndarray, names: list[Any]) -> Component:
     if len(data) < 2:
         raise ValueError("one point has no spread to scale the defaults by; pass a component")
-    mean, variance = data.mean(axis=0), data.var(axis=0, ddof=1)
-    if (flat := np.flatnonzero((np.ptp(data, axis=0) == 0) | (variance < 1e-290))).size:
+    points = data.reshape(len(data), -1)
+    if points.shape[1] > MAX_COLUMNS:
+        raise ValueError(
+            f"the defaults take at most {MAX_COLUMNS} columns, not {points.shape[1]}, since each "
+            "cluster has a full covariance; reduce them first, as by principal components"
+        )
+    tame = without_outliers(points)
+    if (flat := np.flatnonzero(np.ptp(tame, axis=0) < 1e-140)).size:
         what = "the data are" if data.ndim == 1 else f"column {names[flat[0]]!r} is"
         raise ValueError(
             f"{what} constant, with no spread to scale the defaults by; drop it or pass a component"
         )
+    mean, variance, d = tame.mean(axis=0), local_variance(points), points.shape[1]
     if data.ndim == 1:
-        return NormalInverseGamma(mean, KAPPA, 2, WITHIN * variance)
-    return NormalInverseWishart(mean, KAPPA, len(mean) + 3, np.diag(2 * WITHIN * variance))
+        return NormalInverseGamma(mean[0], KAPPA, 2, variance[0])
+    # With fewer degrees of freedom, a covariance in many columns would be nearly singular.
+    return NormalInverseWishart(mean, KAPPA, 2 * d + 2, np.diag((d + 1) * variance))
+
+
+def _start(model: pm.Model, data: np.ndarray) -> np.ndarray:
+    """The likeliest of some rough clusterings: in many columns, a chain cannot leave a bad one."""
+    point, logp = model.initial_point(), model.compile_logp(mode=UNCOMPILED)
+    candidates = candidate_labels(data.reshape(len(data), -1))
+    return max(candidates, key=lambda labels: logp(point | {"z": labels}))
 
 
 def _coordinates(y: Any, data: np.ndarray) -> dict[str, Any]:
@@ -98,7 +115,7 @@ def fit_mixture(
         θ ~ Exponential(1).
     component : NormalInverseGamma, NormalInverseWishart or GammaPoisson, optional
         With fixed hyperparameters. The default is centred on the data, with κ = 0.01, and a
-        cluster's variance in each column has a prior mean of a tenth of the data's.
+        cluster's variance in each column is scaled by that among neighbouring points.
     **sample_kwargs
         For ``pm.sample``, such as ``random_seed``. The defaults are 4 chains of 2,000 draws, or of
         500 for more than 5,000 points, after 500 of warm-up.
@@ -141,6 +158,8 @@ def fit_mixture(
             # Made before the data are added, which tell these nothing more than the labels do.
             options.setdefault("step", pm.Slice(hyperpriors, blocked=True))
         Clustered(VAR_NAME, z, component, observed=data, dims=tuple(coords))
+        if len(data) > 1:
+            model.set_initval(z, _start(model, data))
         names = ["num_clusters", *(x.name for x in hyperpriors)]
         idata = pm.sample(
             var_names=names, callback=store, compute_convergence_checks=False, **options

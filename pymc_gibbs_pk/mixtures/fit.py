@@ -77,7 +77,8 @@ class MixtureFit(GibbsFit):
         """The same clusters, with the density of some columns only, as for a plot."""
         if "feature" not in self.record.dims:
             raise ValueError("the data have one column, so they have no marginal")
-        return self._with(marginal_record(self.record, list(features)))
+        names = list(features[0] if len(features) == 1 and np.ndim(features[0]) else features)
+        return self._with(marginal_record(self.record, names))
 
     def num_clusters(self) -> xr.DataArray:
         """Posterior draws of the number of clusters in the data."""

@@ -17,6 +17,7 @@ from .clustered import is_partition
 
 # Points updated in a step: enough to outweigh PyMC's cost for a draw, or the other steps' cost.
 VISITS_ALONE, VISITS_WITH_OTHERS = 500, 4000
+CHEAP_COLUMNS = 5  # beyond them, the cost of a visit grows like their square
 MAX_SWEEPS = 30
 MAX_CHECKED_MOVES = 200  # of a step, when each costs a call of the model's logp
 
@@ -41,7 +42,7 @@ class CollapsedGibbs(BlockedStep):
         Latent `Partition` variables.
     sweeps : int, optional
         Sweeps in a step. The default is 500 / n, or 4000 / n if the model has other free
-        variables, kept between 1 and 30.
+        variables, kept between 1 and 30. It is less for data of many columns.
     picks : int, optional
         Updates in a step of a random member of a random cluster. The default is n / 2.
     split_merges : int, optional
@@ -80,9 +81,11 @@ class CollapsedGibbs(BlockedStep):
         if sweeps == picks == split_merges == 0:
             raise ValueError("with no sweeps, picks or split_merges the labels would never move")
         self.sweeps, self.picks, self.split_merges = sweeps, picks, split_merges
-        self.visits = VISITS_ALONE if len(model.free_RVs) == 1 else VISITS_WITH_OTHERS
         self.var_names = (self.vars[0].name,)
         self.conditional = Conditional(model, partition, compile_kwargs or {})
+        visits = VISITS_ALONE if len(model.free_RVs) == 1 else VISITS_WITH_OTHERS
+        cost = sum(layout.d**2 for layout in self.conditional.layouts) // CHEAP_COLUMNS**2
+        self.visits = max(visits // max(cost, 1), 1)
         # A trial step refuses a bad start, and compiles once for all chains.
         self.rng = np.random.default_rng(0)
         self.step(model.initial_point() if initial_point is None else initial_point)

@@ -52,7 +52,7 @@ def _model(spectrum: Spectrum, family: type[GibbsPrior], chart: Chart) -> pm.Mod
     else:
         frame, coords = _frame(spectrum, family, chart), {}
     dims = tuple(coords) or None
-    with pm.Model(coords=coords) as model:
+    with pm.Model(coords=coords, model=None) as model:
         u, alpha, c = pt.zeros(()), chart.alpha, chart.concentration
         if alpha is None:
             u = pm.Flat("u", dims=dims)
@@ -72,7 +72,7 @@ def _model(spectrum: Spectrum, family: type[GibbsPrior], chart: Chart) -> pm.Mod
     return model
 
 
-def _warn_of_missing_singletons(spectrum: Spectrum) -> None:
+def warn_of_missing_singletons(spectrum: Spectrum) -> None:
     suspect = (spectrum.singletons == 0) & (spectrum.frequency(2) >= MANY_DOUBLETONS)
     if np.any(suspect):
         names = [spectrum.names[i] if spectrum.names else int(i) for i in np.flatnonzero(suspect)]
@@ -129,7 +129,7 @@ def fit_species(spectrum: Any, prior: type[GibbsPrior] = NGG, **sample_kwargs: A
         options.setdefault("cores", 1)
     count = 2 * options["draws"] * (options["chains"] or 4) * np.size(spectrum.n)
     check_size(count, "ask for fewer draws or split the batch")
-    _warn_of_missing_singletons(spectrum)
+    warn_of_missing_singletons(spectrum)
     model = _model(spectrum, prior, chart)
     fit = SpeciesFit(pm.sample(model=model, **options), VAR_NAME, model)
     for coordinate in model.free_RVs:  # they mean nothing without the model

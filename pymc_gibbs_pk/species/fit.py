@@ -11,6 +11,7 @@ import xarray as xr
 
 from .._counts import MAX_DRAWS, whole_numbers
 from .._fit import DRAW_DIMS, GibbsFit, tail_levels
+from .._names import storable
 from ..spectrum import Spectrum
 from .forecasts import State
 from .frequencies import count_quantile, frequency_moments
@@ -27,25 +28,12 @@ def check_size(count: int, advice: str) -> None:
         )
 
 
-def _counts(values: Any, name: str) -> xr.DataArray:
-    """A number, a sequence or a DataArray of counts, as a DataArray."""
-    if isinstance(values, xr.DataArray):
-        return values.copy(data=whole_numbers(values.values, name))
-    return _points(whole_numbers(values, name), name)
-
-
-def _points(array: np.ndarray, name: str) -> xr.DataArray:
-    if array.ndim > 1 or not array.size:
-        raise ValueError(f"{name} must be a number or a sequence of them, not shape {array.shape}")
-    return xr.DataArray(array, dims=[name][: array.ndim])
-
-
 class SpeciesFit(GibbsFit):
     """Forecasts and checks for any model that has an observed `BlockSizes` or `Partition`.
 
     Draws have the dimensions (chain, draw), then those of a batch, then that of the argument. An
-    argument `m` or `size` is a number, a sequence, or a DataArray such as ``9 * fit.n``, which
-    gives each sample its own values. It may reach 1e12, and a result may hold 2e7 values.
+    argument `m` or `size` is a number, a sequence, or a DataArray such as ``9 * fit.n`` or a Series
+    by sample, which give each sample its own. It may reach 1e12, and a result may hold 2e7 values.
 
     Parameters
     ----------
@@ -89,7 +77,7 @@ class SpeciesFit(GibbsFit):
     def spectrum(self) -> Spectrum:
         """The data."""
         n, rows = self.n, np.stack([self.record["sizes"], self.record["multiplicities"]], axis=-1)
-        return Spectrum(rows, n[n.dims[0]].values.tolist() if n.ndim == 1 else None)
+        return Spectrum(rows, n[n.dims[0]].to_index() if n.ndim == 1 else None)
 
     def sel(self, **names: Any) -> Self:
         """The fit of some samples of a batch, as in ``fit.sel(counts_sample="aerobic")``."""
@@ -105,6 +93,26 @@ class SpeciesFit(GibbsFit):
 
     def _draws(self, values: np.ndarray, name: str) -> xr.DataArray:
         return self.record["alpha"].copy(data=values).rename(name)
+
+    def _points(self, values: Any, name: str) -> xr.DataArray:
+        """An argument as a DataArray. A Series that is indexed by the samples gives one to each."""
+        if isinstance(values, xr.DataArray):
+            return values
+        if isinstance(values, pd.Series) and self.n.ndim == 1 and self.spectrum.names:
+            index = storable(values.index)
+            if not set(index).isdisjoint(self.spectrum.names) and index != list(range(len(index))):
+                return xr.DataArray(values.to_numpy(), [(self.n.dims[0], index)])
+        array = np.asarray(values)
+        if array.ndim > 1 or not array.size:
+            raise ValueError(
+                f"{name} must be a number or a sequence of them, not shape {array.shape}"
+            )
+        return xr.DataArray(array, dims=[name][: array.ndim])
+
+    def _counts(self, values: Any, name: str) -> xr.DataArray:
+        labelled = isinstance(values, xr.DataArray | pd.Series)
+        points = self._points(values if labelled else whole_numbers(values, name), name)
+        return points.copy(data=whole_numbers(points.values, name))
 
     def _along(
         self, points: xr.DataArray, label: str, like: xr.DataArray, f: Callable[[np.ndarray], Any]
@@ -123,7 +131,7 @@ class SpeciesFit(GibbsFit):
         def run(steps: np.ndarray) -> np.ndarray:
             return f(self._state(steps.shape[-1]), steps)
 
-        return self._along(_counts(m, "m"), "m", self.record["alpha"], run)
+        return self._along(self._counts(m, "m"), "m", self.record["alpha"], run)
 
     def new_species(self, m: Any, random_seed: Any = None) -> xr.DataArray:
         """Predictive draws of the number of new species in m further draws.
@@ -156,21 +164,24 @@ class SpeciesFit(GibbsFit):
 
         Parameters
         ----------
-        coverage : float or sequence of float
+        coverage : float, sequence, or DataArray or Series by sample
             The target, between 0 and 1.
         limit : int
             An effort beyond it is inf. The attribute ``share_beyond_limit`` gives the share of
             such draws, and so does a warning. Summarise by quantiles, not by the mean.
         """
-        targets, limit = np.asarray(coverage, float), int(whole_numbers(limit, "limit"))
+        targets, limit = (
+            self._points(coverage, "coverage").astype(float),
+            int(whole_numbers(limit, "limit")),
+        )
         if not ((targets > 0) & (targets < 1)).all():
             raise ValueError(f"coverage must be between 0 and 1, not {coverage}")
-        state = self._state(20 * targets.size)  # the search keeps many arrays
 
-        def search(_: np.ndarray) -> np.ndarray:
-            return np.stack([state.effort(1 - x, limit) for x in targets.ravel()], axis=-1)
+        def search(levels: np.ndarray) -> np.ndarray:
+            state = self._state(20 * levels.shape[-1])  # the search keeps many arrays
+            return np.stack([state.effort(1 - x, limit) for x in np.moveaxis(levels, -1, 0)], -1)
 
-        effort = self._along(_points(targets, "coverage"), "coverage", self.record["alpha"], search)
+        effort = self._along(targets, "coverage", self.record["alpha"], search)
         if share := float(np.isinf(effort.values).mean()):
             message = f"{100 * share:.3g}% of the draws need more than {limit:.3g} and are inf"
             warnings.warn(message, stacklevel=2)
@@ -189,7 +200,7 @@ class SpeciesFit(GibbsFit):
                 )
             return rarefy(n.values, *table, taken)
 
-        return self._along(_counts(size, "size"), "size", n, expected).rename("rarefaction")
+        return self._along(self._counts(size, "size"), "size", n, expected).rename("rarefaction")
 
     def frequency_check(self, max_size: int = 20, prob: float = 0.95) -> xr.Dataset:
         """Observed against predicted numbers of species seen once, twice and so on.
@@ -237,7 +248,8 @@ class SpeciesFit(GibbsFit):
             Fixed by default, so that a fit always prints the same table.
         """
         (low, high), rng = tail_levels(prob), np.random.default_rng(random_seed)
-        if not isinstance(m, xr.DataArray) and np.ndim(m):
+        m = self.n if m is None else self._counts(m, "m")
+        if not set(m.dims) <= set(self.n.dims):
             raise ValueError("summary takes one m; for several use new_species")
         parameter = self.family.parameter_name
         quantities = {
@@ -245,7 +257,7 @@ class SpeciesFit(GibbsFit):
             parameter: self.record[parameter],
             "discovery_probability": self.discovery_probability(),
             "coverage": self.coverage(rng),
-            "new_species": self.new_species(self.n if m is None else m, rng),
+            "new_species": self.new_species(m, rng),
         }
         draws = xr.Dataset({name: x.reset_coords(drop=True) for name, x in quantities.items()})
         with np.errstate(invalid="ignore", divide="ignore"):  # a fixed parameter has no R-hat

@@ -47,17 +47,19 @@ class State(NamedTuple):
     def draw_diversity(self, rng: np.random.Generator) -> np.ndarray:
         return draw_array(draws.diversity_given_sample(self.kernels), rng, *self[1:])
 
-    def effort(self, discovery: float, limit: int) -> np.ndarray:
+    def effort(self, discovery: np.ndarray, limit: int) -> np.ndarray:
         """The least m at which the discovery probability is that low; inf beyond `limit`."""
 
-        def surplus(m: np.ndarray, *arrays: np.ndarray) -> np.ndarray:
+        def surplus(m: np.ndarray, target: np.ndarray, *arrays: np.ndarray) -> np.ndarray:
             """The probability falls about like (m + constant)^(α - 1), so this is nearly linear."""
             state = State(self.kernels, *arrays)
-            log_ratio = np.log(discovery / np.maximum(state._forecast(np.ceil(m))[1], 1e-300))
+            log_ratio = np.log(target / np.maximum(state._forecast(np.ceil(m))[1], 1e-300))
             excess = np.expm1(np.minimum(log_ratio / (1 - state.alpha), 300.0))
             return np.where(excess == 0, 1e-300, excess)  # a tie is enough, but may not be least
 
         tolerances = {"xatol": 1.0, "xrtol": 1e-12, "fatol": 0.0}
-        root = find_root(surplus, (0.0, float(limit)), args=self[1:], tolerances=tolerances)
+        root = find_root(
+            surplus, (0.0, float(limit)), args=(discovery, *self[1:]), tolerances=tolerances
+        )
         (low, high), (at_low, at_high) = root.bracket, root.f_bracket
         return np.select([at_low > 0, at_high > 0], [np.ceil(low), np.ceil(high)], np.inf)

@@ -9,7 +9,7 @@ import xarray as xr
 
 from .._fit import DRAW_DIMS
 from ..spectrum import Spectrum, as_spectrum
-from .default_model import fit_species
+from .default_model import fit_species, warn_of_missing_singletons
 from .fit import MAX_VALUES, SpeciesFit
 from .subsampling import rarefy, split
 
@@ -61,6 +61,7 @@ def holdout(
         raise ValueError(
             f"holdout takes one sample or a list of them, not shape {spectrum.batch_shape}"
         )
+    warn_of_missing_singletons(spectrum)  # a random part has singletons again
     if spectrum.batch_shape:
         parts = [split(rng, sample, fraction) for sample in spectrum]
         kept = Spectrum.stack([part for part, _ in parts], spectrum.names)

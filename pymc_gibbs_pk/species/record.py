@@ -6,7 +6,8 @@ import numpy as np
 import pymc as pm
 import xarray as xr
 
-from .._fit import DRAW_DIMS, UNCOMPILED, posterior_values
+from .._fit import DRAW_DIMS, observed_value, posterior_values
+from .._names import storable
 from ..distributions.block_sizes import BlockSizesRV
 from ..distributions.partition import PartitionRV
 from ..spectrum import Spectrum
@@ -26,11 +27,7 @@ def species_record(idata: Any, var_name: str, model: pm.Model) -> xr.Dataset:
     rv = model[var_name]
     if rv not in model.observed_RVs or not isinstance(rv.owner.op, BlockSizesRV | PartitionRV):
         raise ValueError(f"{var_name!r} is not an observed BlockSizes or Partition")
-    op, value = rv.owner.op, model.rvs_to_values[rv].eval(mode=UNCOMPILED)
-    sampled = idata["observed_data"].get(var_name) if "observed_data" in idata else None
-    if sampled is not None and not np.array_equal(sampled, value):
-        raise ValueError(f"the model's data for {var_name!r} are not those that were sampled")
-
+    op, value = rv.owner.op, observed_value(idata, model, rv)
     prior = op.split(rv.owner.inputs)[0]
     tensors = {"alpha": prior.alpha, prior.parameter_name: prior.parameter}
     parameters, table = posterior_values(idata, model, tensors), _table(op, value)
@@ -41,7 +38,7 @@ def species_record(idata: Any, var_name: str, model: pm.Model) -> xr.Dataset:
     dims = [dim or f"{var_name}_sample{end}" for dim, end in zip(given, suffixes, strict=False)]
     coords = {dim: x.values for dim, x in idata["posterior"].coords.items() if dim in DRAW_DIMS}
     for dim, length in zip(dims, shape, strict=True):
-        coords[dim] = list(model.coords.get(dim) or range(length))
+        coords[dim] = storable(model.coords.get(dim) or range(length))
 
     def per_sample(draws: np.ndarray) -> np.ndarray:
         aligned = np.expand_dims(draws, tuple(range(2, 4 + len(shape) - draws.ndim)))

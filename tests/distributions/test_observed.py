@@ -119,3 +119,24 @@ def test_moments_are_those_of_the_laplace_exponent():
         (2 * one - two) / h**2, rel=1e-3
     )
     assert gpk.TemperedStable.laplace_exponent(4, 1 / 3, 1.5, 0).eval() == pytest.approx(3)
+
+
+@pytest.mark.parametrize("column", [pd.DataFrame, lambda x: np.array(x)[:, None]])
+def test_a_column_of_labels_is_one_sample(column):
+    logp = observed_logp(gpk.Partition, PRIOR, observed=column(list("aabc")))
+    np.testing.assert_allclose(logp, -2.780279619264, strict=True)
+
+
+def test_a_table_of_labels_is_refused():
+    with pytest.raises(ValueError, match="ambiguous"):
+        observed_logp(gpk.Partition, PRIOR, observed=TABLE)
+
+
+def test_logp_takes_a_spectrum():
+    logp = pm.logp(gpk.BlockSizes.dist(PRIOR, BATCH.n), BATCH).eval()
+    np.testing.assert_allclose(logp, observed_logp(gpk.BlockSizes, PRIOR, observed=BATCH))
+
+
+def test_names_that_overlap_a_coordinate_must_agree_with_it():
+    with pm.Model(coords={"site": list("bcd")}), pytest.raises(ValueError, match="order"):
+        gpk.BlockSizes("y", PRIOR, observed=BATCH, dims="site")

@@ -175,3 +175,12 @@ def test_vectorised_elementary_functions():
     assert_allclose([compiled(lanes.log1p)(v) for v in x], np.log1p(x), rtol=1e-15)
     x = -x[x <= 700]
     assert_allclose([compiled(lanes.exp)(v) for v in x], np.exp(x), rtol=1e-15)
+
+
+def test_counts_above_int32_survive_in_a_data_container():
+    counts, component = [3e9, 3e9 + 1], gpk.GammaPoisson(1, 1e-9)
+    with pm.Model() as model:
+        gpk.Clustered("held", [0, 0], component, observed=pm.Data("data", counts))
+        gpk.Clustered("literal", [0, 0], component, observed=counts)
+    held, literal = (term.eval() for term in model.logp(sum=False))
+    assert held == literal > -100

@@ -6,6 +6,7 @@ import sys
 import arviz as az
 import numpy as np
 import pandas as pd
+import pymc as pm
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import stats
@@ -28,6 +29,32 @@ def test_units_change_no_clustering(y):
     assert_array_equal(fit.record["labels"], other.record["labels"])
     assert_array_equal(fit.partition(), GROUPS)
     assert set(fit.idata["posterior"].data_vars) == {"alpha", "theta", "num_clusters"}
+
+
+@pytest.mark.parametrize("d", [5, 20, 40])
+@pytest.mark.parametrize("count", [1, 3])
+def test_many_columns_give_the_true_groups(d, count):
+    groups = np.arange(120) % count
+    y = np.random.default_rng(d).normal(6 * groups[:, None], 1, (120, d))
+    assert_array_equal(gpk.fit_mixture(y, **SHORT).partition(), groups)
+
+
+def test_noise_in_many_columns_is_one_cluster_from_any_start():
+    y = np.random.default_rng(1).normal(size=(200, 20))
+    fit = gpk.fit_mixture(y, initvals={"z": np.arange(200)}, **SHORT | {"tune": 100})
+    assert fit.num_clusters().median() < 10
+
+
+@pytest.mark.parametrize("outliers", [[999], [-9999] * 3 + [1e12]])
+def test_outliers_merge_no_clusters(outliers):
+    labels = gpk.fit_mixture(np.append(POINTS[:, 0], outliers), **SHORT).partition()
+    assert_array_equal(labels[:40], GROUPS)
+    assert labels[40:].min() > 1
+
+
+def test_an_unnamed_hyperprior_is_refused():
+    with pytest.raises(ValueError, match="Random variables detected"):
+        gpk.fit_mixture(POINTS, gpk.NGG(pm.Beta.dist(2, 2), beta=1), **SHORT)
 
 
 def test_data_as_users_hold_them():
@@ -90,7 +117,8 @@ def test_a_given_component_takes_counts_and_constant_data():
         ([1.0], "one point"),
         ([0.1, 0.1, 0.1], "data are constant"),
         (pd.DataFrame({"a": [1, 2], "b": [3, 3]}), "column 'b' is constant"),
-        (pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}), "real numbers"),
+        (pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}), "column 'b', data must be real"),
+        (np.eye(101), "at most 100 columns"),
         ([1.0, np.nan], "missing"),
         ([1.0, -np.inf], "finite"),
         ([], "not be empty"),

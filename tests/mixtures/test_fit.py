@@ -236,3 +236,26 @@ def test_refusals(named):
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+@pytest.mark.parametrize("columns", [["a", "b", "c"], [7, 3, 5]])
+def test_new_points_are_matched_by_the_names_of_their_columns(columns):
+    table = pd.DataFrame(WISHART.y[:N], index=list("wxyz"), columns=columns)
+    with pm.Model() as model:
+        gpk.Clustered("y", gpk.Partition("z", PRIOR, N), WISHART.component, observed=table)
+    fit, swapped = fit_of(np.array([[0, 0, 1, 1]]), model), table[columns[::-1]]
+    assert_allclose(fit.assign(swapped), fit.assign(table.to_numpy()))
+    assert_allclose(fit.assign(swapped.iloc[2]), fit.assign(table.to_numpy()[2]))
+    assert fit.marginal(columns[1:2]).record.equals(fit.marginal(columns[1]).record)
+    assert fit.partition()["item"].values.tolist() == list("wxyz")
+
+
+@pytest.mark.parametrize("change", [{"data": [9.0, 1, 2]}, {"theta": 50.0}])
+def test_data_set_after_sampling_are_refused(change):
+    with pm.Model() as model:
+        z = gpk.Partition("z", gpk.DirichletProcess(pm.Data("theta", 1.0)), 3)
+        gpk.Clustered("y", z, NORMAL.component, observed=pm.Data("data", [1.0, 2, 9]))
+        idata = pm.sample(5, tune=0, chains=1, **QUIET)
+        pm.set_data(change)
+    with pytest.raises(ValueError, match="not those that were sampled"):
+        gpk.MixtureFit(idata, "y", model)

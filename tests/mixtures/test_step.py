@@ -140,3 +140,18 @@ def test_new_data_are_used_and_checked():
     data.set_value(np.full(4, np.nan))
     with pytest.raises(ValueError, match="missing"):
         step.step(start)
+
+
+def test_fractions_set_as_counts_are_refused():
+    with pm.Model():
+        z = gpk.Partition("z", PRIOR, 2)
+        gpk.Clustered("y", z, POISSON.component, observed=pm.Data("data", [1.0, 2.0]))
+        pm.set_data({"data": [1.0, 2.5]})
+        with pytest.raises(ValueError, match="takes counts"):
+            gpk.CollapsedGibbs([z])
+
+
+def test_an_unnamed_hyperprior_is_refused():
+    model = mixture(gpk.NGG(pm.Beta.dist(2, 2), beta=1), 4, NORMAL)
+    with model, pytest.raises(ValueError, match="no variable of this model"):
+        gpk.CollapsedGibbs([model["z"]])

@@ -130,3 +130,8 @@ def test_a_bad_holdout_is_refused(fit_at, genes):
         gpk.holdout([1])
     with pytest.raises(ValueError, match="that it is given"):
         gpk.holdout(genes, fit=lambda _: fit_at(genes))
+
+
+def test_a_holdout_warns_of_missing_singletons(fit_at):
+    with pytest.warns(UserWarning, match="no singletons"):
+        gpk.holdout([2] * 30 + [9], fit=fit_at, random_seed=1)

@@ -10,6 +10,7 @@ import arviz as az
 import cloudpickle
 import numpy as np
 import pandas as pd
+import pymc as pm
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
@@ -156,3 +157,23 @@ def test_real_data_fit_with_the_defaults(real_backend, shared_data, name):
     low, high = fit.record["alpha"].quantile([0.025, 0.975], ["chain", "draw"]).values
     assert ((best == 0) | ((low < best) & (best < high))).all()
     assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < 2e6  # kB on Linux
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        pd.period_range("2020", periods=2, freq="Y"),
+        pd.date_range("2020", periods=2),
+        pd.date_range("2020", periods=2, tz="UTC"),
+        [1, "two"],
+    ],
+    ids=["periods", "dates", "zoned dates", "mixed"],
+)
+def test_any_sample_names_are_fitted_and_saved(names, tmp_path, real_backend):
+    batch = gpk.Spectrum.stack([gpk.Spectrum.from_abundances(COUNTS)] * 2, names)
+    with pm.Model() as enclosing:
+        fit = gpk.fit_species(batch, gpk.DirichletProcess, **SHORT)
+    fit.idata.to_netcdf(tmp_path / "fit.nc")
+    reopened = gpk.SpeciesFit(az.from_netcdf(tmp_path / "fit.nc"), "counts")
+    assert list(map(str, reopened.spectrum.names)) == list(map(str, names))
+    assert not enclosing.named_vars

@@ -1,6 +1,7 @@
 """A fit on the models that users write, and its forecasts against closed forms."""
 
 import numpy as np
+import pandas as pd
 import pymc as pm
 import pytest
 import xarray as xr
@@ -190,3 +191,10 @@ def test_a_wrong_variable_or_changed_data_is_refused(trace, genes):
     model.set_data("table", np.asarray(gpk.datasets.naegleria("anaerobic")))
     with pytest.raises(ValueError, match="not those that were sampled"):
         gpk.SpeciesFit(idata, "y", model)
+
+
+def test_a_series_gives_each_sample_its_own_argument(fit_at, libraries):
+    fit = fit_at(libraries, draws=4)
+    for method, values in (fit.expected_new_species, [10, 500]), (fit.effort, [0.8, 0.9]):
+        own = method(pd.Series(values, libraries.names)[::-1])
+        assert_array_equal(own, np.diagonal(method(values).values, axis1=2, axis2=3))
