@@ -82,7 +82,7 @@ def test_any_index_can_be_saved(index, tmp_path):
     pytest.importorskip("h5netcdf")
     fit = gpk.fit_mixture(pd.Series(POINTS[:, 0], index), PRIOR, **SHORT)
     fit.idata.to_netcdf(tmp_path / "fit.nc")
-    assert fit.partition()["item"][1] == str(index[1])
+    assert fit.partition()["item"][1] == str(index.tolist()[1])
 
 
 @pytest.mark.parametrize("cores", [1, 2])
