@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Iterator
 
 import arviz as az
+import numpy as np
 import nutpie
 import pymc as pm
 
@@ -51,17 +52,17 @@ def seconds_per_ess(model, draws, chains=4):
 
 
 def process_seconds(*arguments):
-    """CPU time of a whole process and its children: with empty caches, then the best warm run."""
+    """CPU time of a whole process and its children: with empty caches, then with warm ones."""
     times = []
     with tempfile.TemporaryDirectory() as cache:
         environment = os.environ | {"PYTENSOR_FLAGS": f"base_compiledir={cache}"}
-        for _ in range(4):
+        for _ in range(2):
             before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
             subprocess.run(
                 [sys.executable, *arguments], env=environment, capture_output=True, check=True
             )
             times.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-    return times[0], min(times[1:])
+    return times
 
 
 def rows() -> Iterator[Row]:
@@ -71,6 +72,7 @@ def rows() -> Iterator[Row]:
     ceiling = seconds_per_ess(baselines.pitman_yor_model(GENES), 10_000)
     yield Row(job, ours, "closed-form Pitman-Yor", ceiling, 1 / 2.5)
 
-    times = process_seconds("-m", "pymc_gibbs_pk"), process_seconds("-c", CLOSED_FORM_SCRIPT)
+    scripts = ("-m", "pymc_gibbs_pk"), ("-c", CLOSED_FORM_SCRIPT)
+    times = np.min([[process_seconds(*script) for script in scripts] for _ in range(3)], axis=0)
     for state, ours, theirs, limit in zip(("cold", "warm"), *times, (2.5, 1.5), strict=True):
         yield Row(f"The main job, {state}", ours, "closed-form Pitman-Yor", theirs, 1 / limit)
