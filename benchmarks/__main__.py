@@ -1,4 +1,4 @@
-"""Print the table of docs/performance.md: ``python -m benchmarks [GROUP ...]``."""
+"""Print the rows of docs/performance.md: ``python -m benchmarks [GROUP ...]``."""
 
 import logging
 import sys
