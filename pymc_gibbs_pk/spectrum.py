@@ -70,8 +70,8 @@ class Spectrum:
         self.sizes, self.multiplicities = self._rows[..., 0], self._rows[..., 1]
         # Not `shape`, which PyTensor would take for that of the padded table.
         self.batch_shape: tuple[int, ...] = rows.shape[:-2]
-        named = names is not None and list(names) != list(range(len(rows)))
-        self.names = tuple(storable(names)) if names is not None and named else None
+        labels = () if names is None else tuple(storable(names))
+        self.names = None if labels == tuple(range(len(labels))) else labels
 
     @classmethod
     def from_labels(cls, labels: Any) -> Self:
