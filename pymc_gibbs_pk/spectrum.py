@@ -213,7 +213,7 @@ class Spectrum:
     def _position(self, key: Any) -> Any:
         if isinstance(key, slice) or np.asarray(key).dtype == bool:
             return key
-        if np.ndim(key):
+        if np.ndim(key) and not isinstance(key, tuple):  # a tuple is one name, of several levels
             return [self._position(x) for x in key]
         names = self.names or ()
         if isinstance(key, int | np.integer) and not (names and isinstance(names[0], int)):

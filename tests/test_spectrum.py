@@ -168,6 +168,13 @@ def test_row_numbers_are_refused_after_a_transpose():
         Spectrum.from_table(TABLE.assign(plot=[1, 2]).T, species="rows")
 
 
+def test_a_tuple_is_one_name():
+    batch = Spectrum.from_table(TABLE.set_axis([("a", 1), ("a", 2)]), species="columns")
+    assert batch["a", 2].n == 9
+    with pytest.raises(KeyError):
+        batch[0, 1]
+
+
 def test_integer_names_are_names():
     north, south = batch = Spectrum.from_table(TABLE.set_axis([1, 2]), species="columns")
     assert (batch[1], batch[2], north.n) == (north, south, 7)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pymc as pm
 import xarray as xr
 
@@ -85,7 +84,7 @@ def layout_of(record: xr.Dataset) -> Layout:
 def marginal_record(record: xr.Dataset, features: list[Any]) -> xr.Dataset:
     """The record of some columns. A block of an inverse Wishart loses a degree for each other."""
     d = layout_of(record).d
-    kept = record.indexes["feature"].get_indexer(pd.Index(features, tupleize_cols=False))
+    kept = record.indexes["feature"].get_indexer(features)
     if not features or (kept < 0).any() or len(set(kept)) < len(kept):
         raise ValueError(f"choose distinct features from {record['feature'].values.tolist()}")
     block = 2 + d + (d * kept[:, None] + kept).ravel()
